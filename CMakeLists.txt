@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.22)
+project(slowlight VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SLOWLIGHT_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(SLOWLIGHT_TESTS "Build the tests" OFF)
+option(SLOWLIGHT_WERROR "Treat warnings as errors" OFF)
+option(SLOWLIGHT_STATIC "Link statically, for a machine without the libraries" OFF)
+set(SLOWLIGHT_CPU native CACHE STRING "The processor to build for, as in -march; x86-64-v3 suits mixed clusters")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/cuda.cmake)
+include(cmake/dependencies.cmake)
+
+add_library(slowlight_options INTERFACE)
+target_include_directories(slowlight_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(slowlight_options INTERFACE
+  SLOWLIGHT_VERSION="${PROJECT_VERSION}" SLOWLIGHT_WITH_CUDA=$<BOOL:${SLOWLIGHT_WITH_CUDA}>)
+# Fused multiply-adds are off except where a kernel asks for them: the codec's bits must not depend on the machine.
+set(cxx_options -march=${SLOWLIGHT_CPU} -ffp-contract=off -fno-math-errno
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${SLOWLIGHT_WERROR}>:-Werror>)
+target_compile_options(slowlight_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:${SLOWLIGHT_NVCC_OPTIONS}>")
+
+add_subdirectory(kernels)
+add_subdirectory(codec)
+add_subdirectory(grrt)
+add_subdirectory(app)
+if(SLOWLIGHT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

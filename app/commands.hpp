@@ -1,0 +1,22 @@
+#pragma once
+
+#include <CLI/App.hpp>
+
+#include "codec/io/reporter.hpp"
+#include "kernels/platform/device.hpp"
+
+namespace slowlight {
+
+/// Each adds one subcommand, which runs when the command line has been parsed.
+void add_render_command(CLI::App& app, Reporter& reporter);
+void add_encode_command(CLI::App& app, Reporter& reporter);
+void add_decode_command(CLI::App& app, Reporter& reporter);
+void add_watch_command(CLI::App& app, Reporter& reporter);
+void add_verify_command(CLI::App& app, Reporter& reporter);
+void add_score_command(CLI::App& app, Reporter& reporter);
+void add_info_command(CLI::App& app, Reporter& reporter);
+
+void add_threads_option(CLI::App& command, int& threads);
+void add_device_option(CLI::App& command, DeviceChoice& device);
+
+}  // namespace slowlight

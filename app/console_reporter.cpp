@@ -1,0 +1,76 @@
+#include "app/console_reporter.hpp"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <utility>
+
+namespace slowlight {
+namespace {
+
+std::string format_duration(double seconds) {
+  const auto whole = static_cast<long>(std::ceil(seconds));
+  if (whole >= 3600) {
+    return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+  }
+  return whole >= 60 ? fmt::format("{} min {} s", whole / 60, whole % 60) : fmt::format("{} s", whole);
+}
+
+std::size_t terminal_columns(std::FILE* stream) {
+  winsize size{};
+  return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+ConsoleReporter::ConsoleReporter(std::FILE* stream) : stream_(stream), is_terminal_(isatty(fileno(stream)) != 0) {}
+
+void ConsoleReporter::clear_bar() {
+  if (std::exchange(bar_is_drawn_, false)) {
+    fmt::print(stream_, "\r\x1b[K");
+  }
+}
+
+void ConsoleReporter::note(const std::string& message) {
+  clear_bar();
+  fmt::print(stream_, "{}\n", message);
+}
+
+void ConsoleReporter::progress(const std::string& activity, double done, const std::string& detail) {
+  const Time now = std::chrono::steady_clock::now();
+  const auto seconds_since = [&](Time then) { return std::chrono::duration<double>(now - then).count(); };
+  const bool is_new = activity != activity_;
+  if (is_new) {
+    activity_ = activity;
+    done_at_start_ = done;
+    started_ = last_shown_ = now;
+  }
+  if (done >= 1) {
+    activity_.clear();
+    clear_bar();
+    return;
+  }
+  if (is_terminal_ ? !is_new && seconds_since(last_shown_) < 0.1
+                   : seconds_since(last_shown_) < 5 + seconds_since(started_) / 20) {
+    return;
+  }
+  last_shown_ = now;
+  const std::string remaining =
+      done > done_at_start_
+          ? ", " + format_duration(seconds_since(started_) * (1 - done) / (done - done_at_start_)) + " left"
+          : "";
+  if (!is_terminal_) {
+    fmt::print(stream_, "{}: {:.0f}%, {}{}\n", activity, 100 * done, detail, remaining);
+    return;
+  }
+  constexpr int kBarWidth = 24;
+  const std::string line =
+      fmt::format("{} [{:<{}}] {:3.0f}%  {}{}", activity, std::string(static_cast<std::size_t>(done * kBarWidth), '#'),
+                  kBarWidth, 100 * done, detail, remaining);
+  fmt::print(stream_, "\r{}\x1b[K", line.substr(0, terminal_columns(stream_) - 1));
+  bar_is_drawn_ = true;
+}
+
+}  // namespace slowlight

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <chrono>
+#include <cstdio>
+
+#include "codec/io/reporter.hpp"
+
+namespace slowlight {
+
+/// Draws a progress bar on a terminal, and writes plain lines to a log.
+class ConsoleReporter : public Reporter {
+ public:
+  explicit ConsoleReporter(std::FILE* stream);
+
+  void note(const std::string& message) override;
+  void warn(const std::string& message) override { note("warning: " + message); }
+  void progress(const std::string& activity, double done, const std::string& detail) override;
+
+ private:
+  using Time = std::chrono::steady_clock::time_point;
+
+  void clear_bar();
+
+  std::FILE* stream_;
+  bool is_terminal_;
+  bool bar_is_drawn_ = false;
+  std::string activity_;
+  double done_at_start_ = 0;
+  Time started_, last_shown_;
+};
+
+}  // namespace slowlight

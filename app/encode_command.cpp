@@ -1,0 +1,35 @@
+#include <fmt/format.h>
+
+#include "app/encode_arguments.hpp"
+#include "codec/encode/encode_dumps.hpp"
+#include "codec/io/stopwatch.hpp"
+#include "codec/io/text.hpp"
+#include "kernels/platform/host_memory.hpp"
+
+namespace slowlight {
+
+void add_encode_command(CLI::App& app, Reporter& reporter) {
+  const auto arguments = std::make_shared<EncodeArguments>();
+  CLI::App* command = app.add_subcommand("encode", "Pack dumps into an archive, or continue one");
+  arguments->add_to(*command, "A folder of dumps, or one dump");
+  command->callback([arguments, &reporter] {
+    const Stopwatch stopwatch;
+    const EncodeOptions options = arguments->options();
+    const DumpSeries series = find_dumps(arguments->dumps, reporter);
+    const EncodeSummary summary = encode_dumps(series, arguments->archive, options, reporter);
+    const Archive archive(arguments->archive);
+    const std::size_t states = archive.manifest().times_tg.size();
+    fmt::print("Archive:  {}, with {} ({})\n", arguments->archive, counted(states, "state"),
+               describe(options.settings));
+    fmt::print("Size:     {} ({} bytes)", format_bytes(archive.stored_bytes()), archive.stored_bytes());
+    if (states == series.dumps.size()) {
+      fmt::print(", {:.1f} times smaller than the dumps",
+                 static_cast<double>(series.stored_bytes) / static_cast<double>(archive.stored_bytes()));
+    }
+    fmt::print("\nTime:     {:.3g} s for {}, {:.3g} s of it reading them\n", stopwatch.seconds(),
+               counted(summary.appended, "dump"), summary.reading_seconds);
+    fmt::print("Memory:   {} at the peak\n", format_bytes(peak_resident_host_bytes()));
+  });
+}
+
+}  // namespace slowlight

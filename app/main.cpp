@@ -1,0 +1,56 @@
+#include <CLI/CLI.hpp>
+#include <filesystem>
+
+#include "app/commands.hpp"
+#include "app/console_reporter.hpp"
+#include "kernels/platform/errors.hpp"
+
+namespace slowlight {
+namespace {
+
+constexpr int kUserCanMend = 2;
+
+int run(int argc, char** argv, Reporter& reporter) {
+  CLI::App app("Polarized slow-light movies of black holes, from GRMHD dumps or a dense archive of them.", "slowlight");
+  app.set_version_flag("--version", "slowlight " SLOWLIGHT_VERSION);
+  app.require_subcommand(0, 1);
+  for (const auto add : {add_render_command, add_encode_command, add_decode_command, add_watch_command,
+                         add_verify_command, add_score_command, add_info_command}) {
+    add(app, reporter);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kUserCanMend;
+  }
+  if (app.get_subcommands().empty()) {
+    reporter.note(app.help());
+    return kUserCanMend;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace slowlight
+
+int main(int argc, char** argv) {
+  using namespace slowlight;
+  ConsoleReporter reporter(stderr);
+  const auto fail = [&](const std::string& message, int status) {
+    reporter.note("error: " + message);
+    return status;
+  };
+  try {
+    return run(argc, argv, reporter);
+  } catch (const InputError& error) {
+    return fail(error.what(), kUserCanMend);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return fail("cannot use '" + error.path1().string() + "': " + error.code().message() +
+                    ". Check the path and its permissions.",
+                kUserCanMend);
+  } catch (const std::bad_alloc&) {
+    return fail("the machine ran out of memory. Set a smaller `memory`, or close other programs.", kUserCanMend);
+  } catch (const std::exception& error) {
+    return fail(error.what(), 1);
+  }
+}

@@ -1,0 +1,44 @@
+#include <fmt/format.h>
+
+#include "app/commands.hpp"
+#include "codec/score/field_score.hpp"
+
+namespace slowlight {
+
+void add_score_command(CLI::App& app, Reporter& reporter) {
+  struct Arguments {
+    std::string dumps, archive, plot;
+    ScoreOptions options;
+    bool json = false;
+    int threads = 0;
+  };
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App* command =
+      app.add_subcommand("score", "Compare an archive with keeping every fifth dump: NRMSEs, R_worst and R_storage");
+  command->add_option("DUMPS", arguments->dumps, "The original dumps")->required();
+  command->add_option("ARCHIVE", arguments->archive, "The archive")->required();
+  command->add_flag("--json", arguments->json, "Print every window and block as JSON");
+  command->add_option("--plot", arguments->plot, "Draw R_storage against R_worst for each window")
+      ->type_name("FILE.svg");
+  command->add_option("--sparse", arguments->options.sparse_stride, "The baseline keeps one dump in this many (5)")
+      ->check(CLI::Range(2, 100000));
+  command->add_option("--window", arguments->options.window_groups, "GOPs in a window (2)")
+      ->check(CLI::Range(1, 100000));
+  command->add_option("--block", arguments->options.block_groups, "GOPs in a block (20)")->check(CLI::Range(1, 100000));
+  add_threads_option(*command, arguments->threads);
+  command->callback([arguments, &reporter] {
+    if (!arguments->plot.empty() && !arguments->plot.ends_with(".svg")) {
+      throw InputError(fmt::format("cannot draw '{}': the plot is SVG. End its name with .svg.", arguments->plot));
+    }
+    Device device(Backend::kCpu, arguments->threads);
+    const Archive archive(arguments->archive);
+    const ArchiveScore score =
+        score_archive(archive, find_dumps(arguments->dumps, reporter), arguments->options, device, reporter);
+    fmt::print("{}", arguments->json ? score_json(score) : score_table(score));
+    if (!arguments->plot.empty()) {
+      publish_text(arguments->plot, score_plot(score), Durability::kAtomic);
+    }
+  });
+}
+
+}  // namespace slowlight

@@ -1,0 +1,28 @@
+if(SLOWLIGHT_STATIC)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+  set(HDF5_USE_STATIC_LIBRARIES ON)
+  add_link_options(-static-libstdc++ -static-libgcc)
+endif()
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+find_package(PNG REQUIRED)
+find_package(fmt REQUIRED)
+find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)  # its CMake package asks for xtl, which we do not need
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# For libraries whose CMake packages differ between distributions, or are missing.
+function(slowlight_find_library name header library)
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  find_library(${name}_LIBRARY ${library} REQUIRED)
+  add_library(external::${name} UNKNOWN IMPORTED)
+  set_target_properties(external::${name} PROPERTIES
+    IMPORTED_LOCATION ${${name}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+endfunction()
+
+slowlight_find_library(deflate libdeflate.h deflate)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+slowlight_find_library(zstd zstd.h zstd)
+slowlight_find_library(yaml yaml-cpp/yaml.h yaml-cpp)

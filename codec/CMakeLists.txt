@@ -1,0 +1,6 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(slowlight_codec STATIC ${sources})
+target_link_libraries(slowlight_codec
+  PUBLIC slowlight_kernels HDF5::HDF5 nlohmann_json::nlohmann_json
+  PRIVATE external::deflate external::zstd)
+target_include_directories(slowlight_codec SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

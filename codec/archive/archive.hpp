@@ -1,0 +1,63 @@
+#pragma once
+
+#include "codec/archive/state_record.hpp"
+#include "codec/archive/unit_file.hpp"
+#include "kernels/platform/errors.hpp"
+
+namespace slowlight {
+
+/// One of an archive's files.
+struct FileId {
+  bool is_anchor;
+  int number;
+
+  bool operator==(const FileId&) const = default;
+};
+
+/// Whether the path is meant as an archive, sound or not.
+bool looks_like_archive(const std::filesystem::path& path);
+
+/// An archive as its manifest described it when it was opened. It may have grown since.
+class Archive {
+ public:
+  explicit Archive(const std::filesystem::path& folder);
+  Archive(std::filesystem::path folder, Manifest manifest);
+
+  const std::filesystem::path& folder() const { return folder_; }
+  const Manifest& manifest() const { return manifest_; }
+  const std::vector<MeshPart>& parts() const { return parts_; }
+  /// With the manifest.
+  std::size_t stored_bytes() const;
+
+  std::filesystem::path path_of(FileId file) const;
+  std::optional<int> state_at(double time_tg) const;
+  /// The file that holds a state.
+  FileId file_of(int state) const;
+  /// The states that a file holds. A group with no inner states has none, and no file.
+  StateRange states_in(FileId file) const;
+  /// All that exist, in the order of their states.
+  std::vector<FileId> files() const;
+
+  /// Runs `action`, and turns a fault into an InputError that names the file and the times that are lost with it.
+  template <class Action>
+  auto blaming(FileId file, const Action& action) const {
+    try {
+      return action();
+    } catch (const Damage& damage) {
+      reject(file, damage.what());
+    }
+  }
+
+  std::unique_ptr<UnitFile> open(FileId file) const;
+  /// One for each state of the file.
+  std::vector<StateRecord> records(FileId file) const;
+
+ private:
+  [[noreturn]] void reject(FileId file, std::string_view problem) const;
+
+  std::filesystem::path folder_;
+  Manifest manifest_;
+  std::vector<MeshPart> parts_;
+};
+
+}  // namespace slowlight

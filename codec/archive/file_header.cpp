@@ -1,0 +1,105 @@
+#include "codec/archive/file_header.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "codec/archive/byte_io.hpp"
+#include "codec/archive/scale_regions.hpp"
+
+namespace slowlight {
+namespace {
+
+std::size_t weight_count(const Tiling& tiling) {
+  return std::size_t{3} * tiling.tiles_along(0) * tiling.tiles_along(1) * kSheetCells;
+}
+
+void check_steps(const std::vector<PredictionStep>& steps) {
+  std::vector<bool> known(steps.size() + 2);
+  known.front() = known.back() = true;
+  const auto exists = [&](std::int32_t state) { return state >= 0 && state < std::ssize(known); };
+  for (const PredictionStep& step : steps) {
+    expect(std::ranges::all_of(step.sources, [&](std::int32_t state) { return exists(state) && known[state]; }) &&
+               exists(step.target) && !known[step.target],
+           "its order of prediction is impossible");
+    known[step.target] = true;
+  }
+}
+
+PartCoding read_coding(ByteReader& reader, const CodecSettings& settings, const MeshPart& part, int inner_states) {
+  PartCoding coding{reader.list<Rule>(part.channels.size()), reader.list<float>(part.channels.size())};
+  for (int channel = 0; channel < part.channel_count(); channel += channels_of(coding.rules[channel])) {
+    const Rule rule = coding.rules[channel];
+    expect(
+        static_cast<int>(rule) < kRules && channel + channels_of(rule) <= part.channel_count() &&
+            std::count(&coding.rules[channel], &coding.rules[channel] + channels_of(rule), rule) == channels_of(rule),
+        "its rules are impossible");
+  }
+  for (int channel = 0; channel < part.channel_count(); ++channel) {
+    const std::size_t regions = is_paper(coding.rules[channel]) ? ScaleRegions(settings, part, channel).count : 0;
+    coding.scales.push_back(reader.list<float>(regions * (inner_states + 2)));
+  }
+  coding.log_weights =
+      reader.list<std::int16_t>(std::ranges::count(coding.rules, Rule::kVector) > 0 ? weight_count(part.tiling) : 0);
+  std::partial_sum(coding.log_weights.begin(), coding.log_weights.end(), coding.log_weights.begin());
+  return coding;
+}
+
+}  // namespace
+
+Bytes serialize(const FileHeader& header) {
+  ByteWriter writer;
+  writer.list(header.steps);
+  for (const PartHeader& part : header.parts) {
+    writer.list(part.unit_words);
+    writer.list(part.unit_checksums);
+    writer.list(part.frequencies);
+    if (!header.steps.empty()) {
+      writer.list(part.coding.rules);
+      writer.list(part.coding.largest_steps);
+      for (const std::vector<float>& scales : part.coding.scales) {
+        writer.list(scales);
+      }
+      std::vector<std::int16_t> changes(part.coding.log_weights.size());
+      std::adjacent_difference(part.coding.log_weights.begin(), part.coding.log_weights.end(), changes.begin());
+      writer.list(changes);
+    }
+  }
+  writer.value(header.records_bytes);
+  writer.value(header.records_checksum);
+  return writer.bytes();
+}
+
+FileHeader parse_file_header(std::span<const std::uint8_t> bytes, const CodecSettings& settings,
+                             const std::vector<MeshPart>& parts, int inner_states) {
+  ByteReader reader(bytes);
+  FileHeader header{reader.list<PredictionStep>(inner_states)};
+  check_steps(header.steps);
+  for (const MeshPart& part : parts) {
+    PartHeader& read = header.parts.emplace_back();
+    read.unit_words = reader.list<std::uint32_t>(part.tiling.tile_count());
+    read.unit_checksums = reader.list<std::uint32_t>(part.tiling.tile_count());
+    read.frequencies = reader.list<std::uint16_t>(kTableEntries);
+    expect(are_valid(read.frequencies), "its symbol tables are impossible");
+    if (inner_states > 0) {
+      read.coding = read_coding(reader, settings, part, inner_states);
+    }
+  }
+  header.records_bytes = reader.value<std::uint64_t>();
+  header.records_checksum = reader.value<std::uint64_t>();
+  reader.expect_end();
+  return header;
+}
+
+std::vector<float> expand_weights(const std::vector<std::int16_t>& log_weights, const Tiling& tiling) {
+  std::vector<float> weights(log_weights.size());
+  const std::size_t columns = tiling.tiles_along(0);
+  for (std::size_t at = 0; at < weights.size(); ++at) {
+    const std::size_t sheet = at / kSheetCells;
+    const std::size_t row = sheet / columns * kRowsPerSheet + at % kSheetCells / kRowCells;
+    weights[at] = portable_exp2(
+        static_cast<float>(log_weights[(row * columns + sheet % columns) * kRowCells + at % kRowCells]) / 512);
+  }
+  return weights;
+}
+
+}  // namespace slowlight

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "codec/archive/file_header.hpp"
+#include "kernels/archive/plane_reader.hpp"
+
+namespace slowlight {
+
+/// One tile of one part: the lengths of its streams, then the streams.
+using Unit = std::vector<std::uint16_t>;
+
+Unit join_streams(const std::vector<Unit>& streams);
+
+/// Completes `header` with the index, and writes the file durably. `units` are [part][tile].
+FileEntry write_unit_file(const std::filesystem::path& path, FileHeader header,
+                          const std::vector<std::vector<Unit>>& units, std::span<const std::uint8_t> records);
+
+/// The bytes that precede a file's units, for a header as `serialize` gives it.
+Bytes sealed_header(std::span<const std::uint8_t> header);
+
+/// Checked units of one file's part, in memory.
+struct LoadedUnits {
+  std::vector<int> tiles;
+  std::vector<std::uint16_t> words;
+  std::vector<std::size_t> starts{0};  ///< of each tile's unit, and the end of the last
+
+  /// The streams of some of the tiles, counted from the first one's unit.
+  std::vector<StreamSpan> spans(std::size_t first_slot, std::size_t slots, int streams_per_unit) const;
+};
+
+/// An anchor's file or a group's, open for reading. Faults are Damage.
+class UnitFile {
+ public:
+  UnitFile(const std::filesystem::path& path, const FileEntry& entry, const CodecSettings& settings,
+           const std::vector<MeshPart>& parts, int inner_states);
+
+  const FileHeader& header() const { return header_; }
+  std::size_t bytes_read() const { return bytes_read_; }
+  std::size_t unit_bytes(int part, int tile) const { return 2 * std::size_t{header_.parts[part].unit_words[tile]}; }
+  /// `tiles` rise. Units that `earlier` holds are not read again.
+  LoadedUnits read_units(int part, std::span<const int> tiles, const LoadedUnits& earlier = {});
+  Bytes read_records(std::size_t most_bytes);
+
+ private:
+  void read(std::size_t offset, std::span<std::uint8_t> target);
+
+  OpenFile file_;
+  FileHeader header_;
+  std::vector<std::vector<std::size_t>> unit_offsets_;
+  std::size_t records_offset_ = 0;
+  std::size_t bytes_read_ = 0;
+};
+
+}  // namespace slowlight

@@ -1,0 +1,42 @@
+#include "codec/decode/archive_source.hpp"
+
+namespace slowlight {
+
+ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device)
+    : archive_(folder),
+      decoder_(archive_, device),
+      catalog_{archive_.manifest().simulation,
+               archive_.parts()[0].tiling,
+               archive_.manifest().times_tg,
+               archive_.manifest().anchor_states,
+               true,
+               archive_.stored_bytes()} {
+  require_one_level(archive_.manifest().layout, folder);
+}
+
+std::size_t ArchiveSource::estimate_bytes(StateRange states, std::span<const int> tiles) const {
+  std::vector<FileId> files = decoder_.files_for(states);
+  if (files.size() > 1) {
+    files.erase(files.begin());  // mostly still in memory
+  }
+  std::size_t bytes = 0;
+  for (const FileId id : files) {
+    const std::unique_ptr<UnitFile> file = archive_.open(id);
+    bytes += file->bytes_read();
+    for (const int tile : tiles) {
+      bytes += file->unit_bytes(0, tile);
+    }
+  }
+  return bytes;
+}
+
+void ArchiveSource::load(StateRange states, std::span<const int> tiles, const Receiver& receive) {
+  decoder_.decode(0, states, tiles, [&](const DecodedTiles& decoded) {
+    receive({{decoded.values, decoded.tile_stride, static_cast<int>(decoded.count), states.count()},
+             static_cast<int>(decoded.first_slot),
+             states.first});
+  });
+  tiles_decoded_ += tiles.size();
+}
+
+}  // namespace slowlight

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "codec/decode/tile_decoder.hpp"
+
+namespace slowlight {
+
+/// Fluid from an archive. Only the tiles asked for are read, and they reach the device compressed.
+class ArchiveSource : public FluidSource {
+ public:
+  ArchiveSource(const std::filesystem::path& folder, Device& device);
+
+  const FluidCatalog& catalog() const override { return catalog_; }
+  LoadCost load_cost(std::size_t tiles) const override { return decoder_.cost(tiles); }
+  std::size_t estimate_bytes(StateRange states, std::span<const int> tiles) const override;
+  void load(StateRange states, std::span<const int> tiles, const Receiver& receive) override;
+  ReadCounts counts() const override { return {decoder_.bytes_read(), tiles_decoded_}; }
+
+ private:
+  Archive archive_;
+  TileDecoder decoder_;
+  FluidCatalog catalog_;
+  std::size_t tiles_decoded_ = 0;
+};
+
+}  // namespace slowlight

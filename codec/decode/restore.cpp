@@ -1,0 +1,167 @@
+#include "codec/decode/restore.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "codec/decode/tile_decoder.hpp"
+#include "codec/io/parallel_for.hpp"
+
+namespace slowlight {
+namespace {
+
+namespace fs = std::filesystem;
+
+StateRange chosen_states(const Archive& archive, const DecodeRequest& request) {
+  constexpr double kSlackTg = 1e-3;  // times are printed with three decimals
+  const Manifest& manifest = archive.manifest();
+  const std::vector<double>& times = manifest.times_tg;
+  StateRange states{
+      static_cast<int>(std::ranges::lower_bound(times, request.from_tg.value_or(times.front()) - kSlackTg) -
+                       times.begin()),
+      static_cast<int>(std::ranges::upper_bound(times, request.to_tg.value_or(times.back()) + kSlackTg) -
+                       times.begin()) -
+          1};
+  if (request.nearest_tg) {
+    std::vector<int> candidates(times.size());
+    std::iota(candidates.begin(), candidates.end(), 0);
+    const double time = *request.nearest_tg;
+    const int nearest = std::ranges::min(request.anchors_only ? manifest.anchor_states : candidates, {},
+                                         [&](int state) { return std::abs(times[state] - time); });
+    states = time >= times.front() - 1 && time <= times.back() + 1 ? StateRange{nearest, nearest} : StateRange{0, -1};
+  }
+  const auto is_chosen = [&](int state) { return state >= states.first && state <= states.last; };
+  if (states.count() < 1 || (request.anchors_only && std::ranges::none_of(manifest.anchor_states, is_chosen))) {
+    throw InputError(
+        fmt::format("'{}' has no {} at those times; it covers t = {:.3f} to {:.3f} M. Widen --from and --to, or use "
+                    "--at for the nearest.",
+                    archive.folder().string(), request.anchors_only ? "anchor" : "state", times.front(), times.back()));
+  }
+  return states;
+}
+
+std::vector<bool> wanted_fields(const DumpLayout& layout, const std::vector<std::string>& datasets) {
+  require_fields(layout, datasets);
+  std::vector<bool> wanted;
+  for (const FieldLayout& field : layout.fields) {
+    wanted.push_back(datasets.empty() || std::ranges::count(datasets, field.dataset) > 0);
+  }
+  return wanted;
+}
+
+/// Runs reuse names such as `final`. Later states of one name get their number as well.
+fs::path unique_name(const RestoredState& restored, std::set<fs::path>& taken) {
+  fs::path name = restored.record.name;
+  if (!taken.insert(name).second) {
+    name = fmt::format("{}-{}{}", name.stem().string(), restored.state, name.extension().string());
+  }
+  return name;
+}
+
+}  // namespace
+
+std::vector<RestoredState> restore_states(const Archive& archive, StateRange states, Device& device,
+                                          const std::vector<bool>& wanted) {
+  const DumpLayout& layout = archive.manifest().layout;
+  const FileId file = archive.file_of(states.first);
+  std::vector<StateRecord> records = archive.records(file);
+  const auto is_wanted = [&](int field) { return wanted.empty() || wanted[field]; };
+  std::vector<RestoredState> restored(states.count());
+  parallel_for(restored.size(), device.threads(), [&](std::size_t index) {
+    const int state = states.first + static_cast<int>(index);
+    restored[index] = {state, std::move(records[state - archive.states_in(file).first]), {layout}};
+    for (int field = 0; field < std::ssize(layout.fields); ++field) {
+      restored[index].values.fields.emplace_back(
+          restored[index].record.fields[field] && is_wanted(field) ? layout.bytes_of(layout.fields[field]) : 0);
+    }
+  });
+
+  TileDecoder decoder(archive, device);
+  std::vector<float> downloaded;
+  for (int index = 0; index < std::ssize(archive.parts()); ++index) {
+    const MeshPart& part = archive.parts()[index];
+    if (std::ranges::none_of(part.channels, is_wanted, &ChannelPlace::field)) {
+      continue;
+    }
+    const std::size_t state_stride = part.channels.size() * part.tiling.tile_cells();
+    decoder.decode_all(index, states, [&](const DecodedTiles& decoded) {
+      const float* values = decoded.values;
+      if (device.is_cuda()) {
+        downloaded.resize((decoded.count - 1) * decoded.tile_stride + restored.size() * state_stride);
+        device.copy(downloaded.data(), values, downloaded.size() * sizeof(float));
+        values = downloaded.data();
+      }
+      parallel_for(restored.size(), device.threads(), [&](std::size_t state) {
+        for (std::size_t slot = 0; slot < decoded.count; ++slot) {
+          restored[state].values.scatter(part, static_cast<int>(decoded.first_slot + slot),
+                                         values + slot * decoded.tile_stride + state * state_stride);
+        }
+      });
+    });
+  }
+  parallel_for(restored.size(), device.threads(),
+               [&](std::size_t index) { apply_corrections(restored[index].record, restored[index].values); });
+  return restored;
+}
+
+const RestoredState& StateCursor::at(int state) {
+  if (restored_.empty() || state < restored_.front().state || state > restored_.back().state) {
+    restored_.clear();
+    restored_ = restore_states(archive_, {state, archive_.states_in(archive_.file_of(state)).last}, device_, wanted_);
+  }
+  return restored_[state - restored_.front().state];
+}
+
+DecodeSummary decode_archive(const Archive& archive, const fs::path& folder, const DecodeRequest& request,
+                             Device& device, Reporter& reporter) {
+  const DumpLayout& layout = archive.manifest().layout;
+  const StateRange chosen = chosen_states(archive, request);
+  const std::vector<bool> wanted = wanted_fields(layout, request.datasets);
+  std::vector<std::string> unwanted;
+  for (std::size_t field = 0; field < wanted.size(); ++field) {
+    if (!wanted[field]) {
+      unwanted.push_back(layout.fields[field].dataset);
+    }
+  }
+  make_folder(folder);
+  DecodeSummary summary;
+  std::set<fs::path> names;
+  std::set<std::string> faults;
+  for (const FileId file : archive.files()) {
+    const StateRange states{std::max(archive.states_in(file).first, chosen.first),
+                            std::min(archive.states_in(file).last, chosen.last)};
+    if (states.count() < 1 || (request.anchors_only && !file.is_anchor)) {
+      continue;
+    }
+    std::vector<RestoredState> restored;
+    try {
+      restored = restore_states(archive, states, device, wanted);
+    } catch (const InputError& fault) {
+      faults.insert(fault.what());
+    }
+    for (const RestoredState& state : restored) {
+      const fs::path path = folder / unique_name(state, names);
+      if (fs::exists(path) && !request.overwrite) {
+        throw InputError(
+            fmt::format("'{}' exists, and may be the exact original. Decode into another folder, or pass --overwrite.",
+                        path.string()));
+      }
+      write_dump(path, state.record.skeleton.image, state.values, unwanted);
+      ++summary.dumps;
+      summary.bytes += fs::file_size(path);
+    }
+    reporter.progress("Decoding", static_cast<double>(states.last - chosen.first + 1) / chosen.count(),
+                      fmt::format("{} dumps", summary.dumps));
+  }
+  reporter.progress("Decoding", 1, "");
+  if (!faults.empty()) {
+    throw InputError(fmt::format("{}\nThe {} sound states were written to '{}'.", fmt::join(faults, "\n"),
+                                 summary.dumps, folder.string()));
+  }
+  return summary;
+}
+
+}  // namespace slowlight

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <filesystem>
+
+#include "codec/grid/simulation.hpp"
+#include "codec/io/hdf5.hpp"
+#include "kernels/plasma/primitives.hpp"
+
+namespace slowlight {
+
+enum class DumpFormat : std::uint8_t { kKharma, kIharm };
+enum class ValueType : std::uint8_t { kFloat32, kFloat64, kInt32 };
+
+inline std::size_t size_of(ValueType type) { return type == ValueType::kFloat64 ? 8 : 4; }
+
+/// How a dataset holds a field of the mesh: strides are in values.
+struct FieldLayout {
+  std::string dataset;
+  ValueType type = ValueType::kFloat32;
+  int components = 1;
+  Index3 block_size{};  ///< as stored, with any ghost zones
+  std::size_t block_stride = 0, component_stride = 0;
+  std::array<std::size_t, 3> cell_strides{};
+
+  bool operator==(const FieldLayout&) const = default;
+};
+
+/// How the mesh's blocks fill the grid.
+struct BlockLayout {
+  Index3 counts{1, 1, 1};
+  std::vector<int> block_at{0};  ///< the stored place of each block, with the first axis fastest
+  Index3 ghosts{};               ///< stored at each end of a block
+  bool refined = false;          ///< if so, the blocks are simply listed along the third axis
+
+  bool operator==(const BlockLayout&) const = default;
+};
+
+struct ChannelPlace {
+  int field, component;
+
+  bool operator==(const ChannelPlace&) const = default;
+};
+
+struct DumpLayout {
+  BlockLayout blocks;
+  std::vector<FieldLayout> fields;
+  std::array<ChannelPlace, kChannels> primitives{};
+
+  std::size_t bytes_of(const FieldLayout& field) const {
+    return blocks.block_at.size() * field.components * volume(field.block_size) * size_of(field.type);
+  }
+  std::vector<std::string> datasets() const;
+  bool operator==(const DumpLayout&) const = default;
+};
+
+struct DumpHeader {
+  DumpFormat format = DumpFormat::kKharma;
+  double time_tg = 0;
+  Simulation simulation;
+  DumpLayout layout;
+};
+
+/// A sound file that holds no fluid, such as a grid or an image.
+class NotADump : public hdf5::Error {
+ public:
+  using Error::Error;
+};
+
+/// These throw hdf5::Error with the cause.
+DumpHeader read_dump_header(const hdf5::File& file);
+DumpHeader read_kharma_header(const hdf5::File& file);
+DumpHeader read_iharm_header(const hdf5::File& file);
+std::optional<ValueType> stored_type(const hdf5::File& file, const std::string& dataset);
+hid_t memory_type(ValueType type);
+
+/// Throws an InputError that lists the fields, unless each name is one of them.
+void require_fields(const DumpLayout& layout, const std::vector<std::string>& datasets);
+/// Throws an InputError for a refined mesh, which can be archived but not rendered.
+void require_one_level(const DumpLayout& layout, const std::filesystem::path& path);
+
+/// Adds the file and the remedy.
+std::string explain_bad_dump(const std::filesystem::path& path, const hdf5::Error& cause);
+
+}  // namespace slowlight

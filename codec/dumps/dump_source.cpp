@@ -1,0 +1,77 @@
+#include "codec/dumps/dump_source.hpp"
+
+#include <algorithm>
+
+#include "codec/io/parallel_for.hpp"
+
+namespace slowlight {
+namespace {
+
+/// Groups about as long as those of an archive of dense dumps: 2.5 M, and at most 25 intervals.
+std::vector<int> group_edges(const std::vector<double>& times_tg) {
+  std::vector<int> edges{0};
+  const int last = static_cast<int>(times_tg.size()) - 1;
+  for (int state = 1; state <= last; ++state) {
+    if (state == last || state - edges.back() == 25 || times_tg[state + 1] - times_tg[edges.back()] > 2.75) {
+      edges.push_back(state);
+    }
+  }
+  return edges;
+}
+
+}  // namespace
+
+DumpSource::DumpSource(DumpSeries series, Device& device)
+    : series_(std::move(series)), device_(device), uploaded_(device) {
+  require_one_level(series_.first.layout, series_.dumps.front().path);
+  catalog_.simulation = series_.first.simulation;
+  catalog_.tiling = default_tiling(catalog_.simulation.cells);
+  std::ranges::transform(series_.dumps, std::back_inserter(catalog_.times_tg), &DumpEntry::time_tg);
+  catalog_.group_edges = group_edges(catalog_.times_tg);
+  catalog_.stored_bytes = series_.stored_bytes;
+}
+
+LoadCost DumpSource::load_cost(std::size_t tiles) const {
+  const std::size_t part = std::min(tiles, kTilesPerPart) * kChannels * catalog_.tiling.tile_cells() * sizeof(float);
+  const DumpLayout layout = with_fields(series_.first.layout, {});
+  std::size_t dump = 0;
+  for (const FieldLayout& field : layout.fields) {
+    dump += layout.bytes_of(field);
+  }
+  const std::size_t being_inflated = dump / kChannels * std::min(device_.threads(), kChannels);
+  return {dump + being_inflated + part, part};
+}
+
+std::size_t DumpSource::estimate_bytes(StateRange states, std::span<const int> tiles) const {
+  return tiles.empty() ? 0 : series_.stored_bytes / series_.dumps.size() * std::max(states.count() - 1, 1);
+}
+
+std::size_t DumpSource::read(const DumpEntry& dump) {
+  return with_open_dump(dump, catalog_.simulation, [&](const hdf5::File& file, const DumpHeader& header) {
+    require_one_level(header.layout, dump.path);
+    values_.layout = with_fields(header.layout, {});
+    return values_.read(file, header.layout, device_.threads());
+  });
+}
+
+void DumpSource::load(StateRange states, std::span<const int> tiles, const Receiver& receive) {
+  const std::size_t tile_values = std::size_t{kChannels} * catalog_.tiling.tile_cells();
+  for (int state = states.first; state <= states.last && !tiles.empty(); ++state) {
+    if (std::exchange(state_in_memory_, -1) != state) {
+      counts_.bytes += read(series_.dumps[state]);
+    }
+    state_in_memory_ = state;
+    const MeshPart fluid = mesh_parts(values_.layout).front();
+    for (std::size_t first = 0; first < tiles.size(); first += kTilesPerPart) {
+      const std::size_t count = std::min(kTilesPerPart, tiles.size() - first);
+      staged_.resize(count * tile_values);
+      parallel_for(count, device_.threads(),
+                   [&](std::size_t slot) { values_.gather(fluid, tiles[first + slot], &staged_[slot * tile_values]); });
+      uploaded_.assign(staged_);
+      receive({{uploaded_.data(), tile_values, static_cast<int>(count), 1}, static_cast<int>(first), state});
+    }
+  }
+  counts_.tiles += tiles.size();
+}
+
+}  // namespace slowlight

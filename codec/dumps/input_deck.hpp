@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace slowlight {
+
+/// The parameters that KHARMA embeds in a dump, keyed "block/name". Faults are hdf5::Errors.
+class InputDeck {
+ public:
+  explicit InputDeck(std::string_view text);
+
+  std::string word(const std::string& key, const std::string& fallback) const;
+  double number(const std::string& key, std::optional<double> fallback = std::nullopt) const;
+  bool flag(const std::string& key) const;
+
+ private:
+  std::map<std::string, std::string, std::less<>> values_;
+};
+
+}  // namespace slowlight

@@ -1,0 +1,44 @@
+#include "codec/encode/encode_dumps.hpp"
+
+#include <fmt/format.h>
+
+#include "codec/io/stopwatch.hpp"
+
+namespace slowlight {
+
+void require_same_source(const Archive& archive, const DumpEntry& dump) {
+  const int state = archive.state_at(dump.time_tg).value_or(0);
+  const FileId file = archive.file_of(state);
+  if (archive.records(file)[state - archive.states_in(file).first].source_checksum != checksum_of_file(dump.path)) {
+    throw InputError(
+        fmt::format("'{}' already has t = {:.3f} M, but from a file that differs from '{}'. Name a new archive.",
+                    archive.folder().string(), dump.time_tg, dump.path.string()));
+  }
+}
+
+EncodeSummary encode_dumps(const DumpSeries& series, const std::filesystem::path& folder, const EncodeOptions& options,
+                           Reporter& reporter) {
+  ArchiveWriter writer(folder, options);
+  writer.begin(series.first);
+  const std::span<const DumpEntry> dumps = writer.still_to_append(series.dumps);
+  if (const std::size_t known = series.dumps.size() - dumps.size(); known > 0) {
+    require_same_source(writer.archive(), series.dumps[known - 1]);
+    reporter.note(fmt::format("The archive already has {} of the {} dumps.", known, series.dumps.size()));
+  }
+  Stopwatch since_published;
+  for (std::size_t done = 0; done < dumps.size();) {
+    const std::size_t count = std::min(writer.step_size(), dumps.size() - done);
+    writer.append(dumps.subspan(done, count));
+    // The manifest grows with the run, so small groups do not each rewrite it.
+    if (done == 0 || done + count == dumps.size() || since_published.seconds() > 1) {
+      writer.publish();
+      since_published = {};
+    }
+    done += count;
+    reporter.progress("Encoding", static_cast<double>(done) / static_cast<double>(dumps.size()),
+                      fmt::format("{} of {} dumps", done, dumps.size()));
+  }
+  return {dumps.size(), writer.reading_seconds()};
+}
+
+}  // namespace slowlight

@@ -1,0 +1,265 @@
+#include "codec/encode/step_control.hpp"
+
+#include <omp.h>
+
+#include <numeric>
+
+#include "codec/encode/tile_quantizer.hpp"
+#include "codec/io/parallel_for.hpp"
+#include "codec/score/field_quantities.hpp"
+#include "kernels/platform/simd_lanes.hpp"
+
+namespace slowlight {
+namespace {
+
+using Real = Simd<float>;
+using Primitives = std::array<Real, kChannels>;
+using PerQuantity = std::array<double, kQuantities>;
+
+constexpr int kFinestStepCode = 72;  ///< 1/128 of the largest step
+
+template <std::size_t Count>
+std::array<double, Count> totals(const std::array<Real, Count>& sums) {
+  std::array<double, Count> result{};
+  for (std::size_t index = 0; index < Count; ++index) {
+    const auto lanes = per_lane(sums[index]);
+    result[index] = std::accumulate(lanes.begin(), lanes.end(), 0.0);
+  }
+  return result;
+}
+
+Primitives load_primitives(const float* state, int cells, int cell) {
+  Primitives primitives;
+  for (int channel = 0; channel < kChannels; ++channel) {
+    primitives[channel] = load<Real>(state + channel * cells + cell);
+  }
+  return primitives;
+}
+
+/// Cells that are not physical would swamp the sums, and are left out of them.
+Mask<Real> is_ordinary(const Primitives& p) {
+  Real size = 0.F;
+  for (const Real& value : p) {
+    size = size + abs(value);
+  }
+  return size < 1e8F && p[0] > 0.F && p[1] > 0.F;
+}
+
+SLOWLIGHT_INLINE void add_errors(const Primitives& truth, const Primitives& other, Mask<Real> counts,
+                                 std::array<Real, kQuantities>& sums) {
+  const auto logarithm = [](Real value) { return kLn2 * portable_log2(value); };
+  const auto expected = field_quantities(truth, logarithm);
+  const auto found = field_quantities(other, logarithm);
+  for (int quantity = 0; quantity < kQuantities; ++quantity) {
+    sums[quantity] = sums[quantity] + select(counts, square(found[quantity] - expected[quantity]), Real(0.F));
+  }
+}
+
+/// Sums over a tile's cells and inner states.
+struct TileSurvey {
+  PerQuantity sparse_error;
+  /// The squared errors that a unit relative error in a channel makes: in itself, and in the quantity derived from it.
+  std::array<double, kChannels> own, derived;
+  std::array<double, kChannels> local_error;  ///< the mean square of the sparse error, relative as the bound is
+
+  template <class Use>
+  void for_each_effect(int channel, const Use& use) const {
+    use(channel, own[channel]);
+    if (channel >= 2) {
+      use(channel < 5 ? kSpeedSquared : kLogPressure, derived[channel]);
+    }
+    if (channel == 0 || channel >= 5) {
+      use(kLogSigma, derived[channel]);
+    }
+    if (channel == 1 || channel >= 5) {
+      use(kLogBeta, derived[channel]);
+    }
+  }
+};
+
+TileSurvey survey_tile(const PartGroup& group, const ChannelCoding& vector_coding, int tile) {
+  const GroupBuffer& buffer = group.buffer;
+  const auto owned = group.owned_cells(tile);
+  std::array<Real, kQuantities> sparse_error;
+  sparse_error.fill(0.F);
+  Primitives own;
+  own.fill(0.F);
+  Primitives derived = own;
+  Primitives local_error = own;
+  for (int state = 1; state + 1 < buffer.states; ++state) {
+    const int before = state / kSparseStride * kSparseStride;
+    const int after = std::min(before + kSparseStride, buffer.states - 1);
+    const auto weight = static_cast<float>((group.times_tg[state] - group.times_tg[before]) /
+                                           (group.times_tg[after] - group.times_tg[before]));
+    for (int cell = 0; cell < buffer.cells; cell += kLanes<Real>) {
+      const auto at = [&](int index) {
+        return load_primitives(buffer.values + buffer.plane(tile, index, 0), buffer.cells, cell);
+      };
+      const Primitives truth = at(state);
+      Primitives sparse = at(before);
+      std::ranges::transform(sparse, at(after), sparse.begin(), [&](Real a, Real b) { return a + weight * (b - a); });
+      const Mask<Real> counts = is_ordinary(truth) && is_ordinary(sparse) && load<Real>(&owned[cell]) > 0.F;
+      add_errors(truth, sparse, counts, sparse_error);
+
+      const auto weights = metric_weights<Real>(vector_coding, tile, cell);
+      const std::array lengths{weighted_length<Real>({truth[2], truth[3], truth[4]}, weights),
+                               weighted_length<Real>({truth[5], truth[6], truth[7]}, weights)};
+      const Real field2 = square(truth[5]) + square(truth[6]) + square(truth[7]);
+      const Real per_field2 = select(field2 > 1e-30F, 1.F / field2, Real(0.F));
+      const auto add = [&](Real& sum, Real value) { sum = sum + select(counts, square(value), Real(0.F)); };
+      SLOWLIGHT_UNROLL
+      for (int channel = 0; channel < kChannels; ++channel) {
+        const Real unit = channel < 2 ? truth[channel] : lengths[channel / 5] / weights[(channel - 2) % 3];
+        add(own[channel], unit);
+        add(derived[channel],
+            channel < 2 ? Real(1.F) : 2.F * truth[channel] * unit * (channel < 5 ? Real(1.F) : per_field2));
+        add(local_error[channel], min(abs(sparse[channel] - truth[channel]) / max(unit, 1e-37F), 1.F));
+      }
+    }
+  }
+  TileSurvey survey{totals(sparse_error), totals(own), totals(derived), totals(local_error)};
+  for (double& error : survey.local_error) {
+    error /= (buffer.states - 2) * std::accumulate(owned.begin(), owned.end(), 0.0);
+  }
+  return survey;
+}
+
+class StepChooser {
+ public:
+  StepChooser(const PartGroup& group, const PartCoding& coding, const DeviceCoding& device_coding)
+      : group_(group), device_coding_(device_coding), surveys_(group.tiles()) {
+    parallel_for(surveys_.size(), group.threads, [&](std::size_t tile) {
+      surveys_[tile] = survey_tile(group, device_coding.channels().back(), static_cast<int>(tile));
+    });
+    for (int channel = 0; channel < kChannels; ++channel) {
+      largest_steps_[channel] = coding.largest_steps[channel] * (channel < 2 ? std::numbers::ln2 : 1);
+    }
+    for (const TileSurvey& survey : surveys_) {
+      for (int quantity = 0; quantity < kQuantities; ++quantity) {
+        allowed_[quantity] += square(group.manifest.settings.cadence_share) * survey.sparse_error[quantity];
+      }
+    }
+    calibration_.fill(0.6);
+  }
+
+  /// The model of the errors is rough, so trials correct it.
+  void choose() {
+    constexpr int kMostTrials = 5;
+    for (int trial = 0; trial < kMostTrials; ++trial) {
+      const PerQuantity modelled = allocate();
+      const PerQuantity measured = measure();
+      double worst = 0;
+      for (int quantity = 0; quantity < kQuantities; ++quantity) {
+        worst = std::max(worst, measured[quantity] / (allowed_[quantity] + 1e-300));
+        if (modelled[quantity] > 0 && measured[quantity] > 0) {
+          calibration_[quantity] = measured[quantity] / modelled[quantity] * (trial < 1 ? 1 : 1.05);
+        }
+      }
+      if (trial > 0 && (worst < square(1.06) || !changed_)) {
+        break;
+      }
+    }
+  }
+
+ private:
+  /// The relative step of each channel of a tile, when an error in each quantity has this price.
+  std::array<double, kChannels> steps_at(const TileSurvey& survey, const PerQuantity& prices) const {
+    constexpr double kLocalShare = 0.5;
+    std::array<double, kChannels> steps{};
+    for (int channel = 0; channel < kChannels; ++channel) {
+      double price = 1e-300;
+      survey.for_each_effect(channel, [&](int quantity, double effect) { price += prices[quantity] * effect; });
+      const double largest = largest_steps_[channel];
+      const double local = std::max(kLocalShare * std::sqrt(12 * survey.local_error[channel]), 0.1 * largest);
+      steps[channel] =
+          clamp(std::min(local, 1 / std::sqrt(price)), step_share(kFinestStepCode) * largest, step_share(0) * largest);
+    }
+    return steps;
+  }
+
+  PerQuantity modelled_errors(const PerQuantity& prices) const {
+    PerQuantity errors{};
+    for (const TileSurvey& survey : surveys_) {
+      const auto steps = steps_at(survey, prices);
+      for (int channel = 0; channel < kChannels; ++channel) {
+        const double variance = square(std::min(steps[channel], 1.3 * largest_steps_[channel])) / 12;
+        survey.for_each_effect(channel, [&](int quantity, double effect) { errors[quantity] += effect * variance; });
+      }
+    }
+    return errors;
+  }
+
+  /// Reverse water-filling: bits go where they buy the most, until each quantity's error is within its allowance.
+  PerQuantity allocate() {
+    PerQuantity prices{};
+    for (int quantity = 0; quantity < kQuantities; ++quantity) {
+      prices[quantity] =
+          allowed_[quantity] > 1e-200 ? static_cast<double>(surveys_.size()) / allowed_[quantity] / 100 : 0;
+    }
+    PerQuantity errors = modelled_errors(prices);
+    for (int round = 0; round < 30; ++round) {
+      for (int quantity = 0; quantity < kQuantities; ++quantity) {
+        prices[quantity] *=
+            clamp(std::pow(calibration_[quantity] * errors[quantity] / allowed_[quantity], 1.3), 0.1, 10);
+      }
+      errors = modelled_errors(prices);
+    }
+    changed_ = false;
+    std::uint8_t* code = group_.buffer.step_codes;
+    for (const TileSurvey& survey : surveys_) {
+      const auto steps = steps_at(survey, prices);
+      for (int channel = 0; channel < kChannels; ++channel, ++code) {
+        const auto chosen = static_cast<std::uint8_t>(
+            std::lround(8 * std::log2(step_share(0) * largest_steps_[channel] / steps[channel])));
+        changed_ = std::exchange(*code, chosen) != chosen || changed_;
+      }
+    }
+    return errors;
+  }
+
+  PerQuantity measure() const {
+    const GroupBuffer& buffer = group_.buffer;
+    std::vector<TileQuantizer> quantizers(group_.threads, TileQuantizer(group_, device_coding_));
+    std::vector<PerQuantity> by_tile(surveys_.size());
+    parallel_for(by_tile.size(), group_.threads, [&](std::size_t tile) {
+      TileQuantizer& quantizer = quantizers[omp_get_thread_num()];
+      quantizer.quantize(static_cast<int>(tile));
+      const auto owned = group_.owned_cells(static_cast<int>(tile));
+      std::array<Real, kQuantities> sums;
+      sums.fill(0.F);
+      for (int state = 1; state + 1 < buffer.states; ++state) {
+        for (int cell = 0; cell < buffer.cells; cell += kLanes<Real>) {
+          const Primitives truth = load_primitives(buffer.values + buffer.plane(tile, state, 0), buffer.cells, cell);
+          add_errors(truth, load_primitives(quantizer.decoded() + buffer.plane(0, state, 0), buffer.cells, cell),
+                     is_ordinary(truth) && load<Real>(&owned[cell]) > 0.F, sums);
+        }
+      }
+      by_tile[tile] = totals(sums);
+    });
+    PerQuantity errors{};
+    for (const PerQuantity& tile : by_tile) {
+      std::ranges::transform(errors, tile, errors.begin(), std::plus());
+    }
+    return errors;
+  }
+
+  const PartGroup& group_;
+  const DeviceCoding& device_coding_;
+  std::vector<TileSurvey> surveys_;
+  std::array<double, kChannels> largest_steps_{};
+  PerQuantity allowed_{}, calibration_{};
+  bool changed_ = true;
+};
+
+}  // namespace
+
+void choose_steps(const PartGroup& group, const PartCoding& coding, const DeviceCoding& device_coding) {
+  constexpr std::uint8_t kLargestStepCode = 16;
+  std::fill_n(group.buffer.step_codes, static_cast<std::size_t>(group.tiles()) * group.buffer.channels,
+              kLargestStepCode);
+  if (coding.rules.back() == Rule::kVector && group.manifest.settings.cadence_share > 0) {
+    StepChooser(group, coding, device_coding).choose();
+  }
+}
+
+}  // namespace slowlight

@@ -1,0 +1,158 @@
+#include "codec/encode/unit_encoder.hpp"
+
+#include <omp.h>
+
+#include <limits>
+
+#include "codec/io/parallel_for.hpp"
+
+namespace slowlight {
+namespace {
+
+/// `fill(tile, stream, writer)` is called twice: to learn the symbols' frequencies, and to code them.
+template <class Fill>
+EncodedPart encode_streams(int tiles, int streams_per_unit, int threads, const Fill& fill) {
+  struct alignas(128) Workspace {
+    PlaneWriter writer;
+    SymbolCounts counts = SymbolCounts(kTableEntries);
+  };
+  std::vector<Workspace> workspaces(threads);
+  const auto for_each_stream = [&](std::size_t tile, const auto& use) {
+    Workspace& workspace = workspaces[omp_get_thread_num()];
+    for (int stream = 0; stream < streams_per_unit; ++stream) {
+      workspace.writer.clear();
+      fill(tile, stream, workspace.writer);
+      use(workspace);
+    }
+  };
+  parallel_for(tiles, threads, [&](std::size_t tile) {
+    for_each_stream(tile, [](Workspace& workspace) { workspace.writer.count_symbols(workspace.counts); });
+  });
+  SymbolCounts counts(kTableEntries);
+  for (const Workspace& workspace : workspaces) {
+    std::ranges::transform(counts, workspace.counts, counts.begin(), std::plus());
+  }
+  EncodedPart part{to_frequencies(counts), std::vector<Unit>(tiles)};
+  const std::vector<std::uint32_t> table = PlaneWriter::coding_table(part.frequencies);
+  parallel_for(tiles, threads, [&](std::size_t tile) {
+    std::vector<Unit> streams;
+    for_each_stream(tile, [&](Workspace& workspace) { streams.push_back(workspace.writer.encode(table)); });
+    part.units[tile] = join_streams(streams);
+  });
+  return part;
+}
+
+/// A plane, after three sheets of zeros so that filters may reach back from any cell.
+struct PaddedPlane {
+  static constexpr int kPadding = 3 * kRowCells * kRowsPerSheet;
+  std::array<float, kPadding + kMostTileCells> values{};
+
+  float* cells() { return values.data() + kPadding; }
+  const float* cells() const { return values.data() + kPadding; }
+};
+
+void apply_filter(const PaddedPlane& source, int axis, int filter, int count, PaddedPlane& target) {
+  constexpr std::array kStrides{1, kRowCells, kRowCells * kRowsPerSheet};
+  using Weights = std::array<std::array<float, kMostTileCells>, 3>;
+  static const auto all_weights = [&] {
+    std::vector<Weights> table(3 << kFilterBits);
+    for (int entry = 0; entry < std::ssize(table); ++entry) {
+      for (int cell = 0; cell < kMostTileCells; ++cell) {
+        const FilterTaps taps = filter_taps(entry / 3, cell / kStrides[entry % 3] % kRowCells);
+        for (int tap = 0; tap < 3; ++tap) {
+          table[entry][tap][cell] = taps[tap];
+        }
+      }
+    }
+    return table;
+  }();
+  const Weights& weights = all_weights[3 * filter + axis];
+  const int stride = kStrides[axis];
+  const float* in = source.cells();
+  float* out = target.cells();
+#pragma omp simd
+  for (int cell = 0; cell < count; ++cell) {
+    out[cell] = in[cell] - (weights[0][cell] * in[cell - stride] + weights[1][cell] * in[cell - 2 * stride] +
+                            weights[2][cell] * in[cell - 3 * stride]);
+  }
+}
+
+/// Tries each axis in turn with the others held, for the least sum of the residuals' logarithms.
+std::array<int, 3> choose_filters(const float* values, int count) {
+  PaddedPlane plane;
+  std::array<float, kMostTileCells> floors{};
+  for (int cell = 0; cell < count; ++cell) {
+    plane.cells()[cell] = tamed(values[cell]);
+    floors[cell] = std::abs(plane.cells()[cell]) * 1e-7F + 1e-37F;
+  }
+  std::array<int, 3> filters{3, 3, 3};
+  std::array<PaddedPlane, 2> work;
+  for (const int axis : {2, 0, 1, 2, 0}) {
+    apply_filter(plane, (axis + 1) % 3, filters[(axis + 1) % 3], count, work[0]);
+    apply_filter(work[0], (axis + 2) % 3, filters[(axis + 2) % 3], count, work[1]);
+    std::uint32_t least = std::numeric_limits<std::uint32_t>::max();
+    for (int filter = 0; filter < 1 << kFilterBits; ++filter) {
+      apply_filter(work[1], axis, filter, count, work[0]);
+      std::uint32_t cost = 0;
+      for (int cell = 0; cell < count; ++cell) {
+        cost += std::bit_cast<std::uint32_t>(std::abs(work[0].cells()[cell]) + floors[cell]) >> 12;
+      }
+      if (cost < least) {
+        least = cost;
+        filters[axis] = filter;
+      }
+    }
+  }
+  return filters;
+}
+
+}  // namespace
+
+EncodedPart encode_anchor(const GroupBuffer& buffer, int state, int tiles, int threads) {
+  const int rows = buffer.cells / kRowCells;
+  std::vector<std::array<int, 3>> filters(static_cast<std::size_t>(tiles) * buffer.channels);
+  parallel_for(tiles, threads, [&](std::size_t tile) {
+    for (int channel = 0; channel < buffer.channels; ++channel) {
+      filters[tile * buffer.channels + channel] =
+          choose_filters(buffer.values + buffer.plane(tile, state, channel), buffer.cells);
+    }
+  });
+  return encode_streams(tiles, 1, threads, [&](std::size_t tile, int /*stream*/, PlaneWriter& writer) {
+    for (int channel = 0; channel < buffer.channels; ++channel) {
+      const std::array<int, 3>& chosen = filters[tile * buffer.channels + channel];
+      const float* plane = buffer.values + buffer.plane(tile, state, channel);
+      std::array<std::int32_t, kMostTileCells> distances{};
+      walk_anchor_plane(chosen, plane, rows, [&](int cell, float prediction) {
+        distances[cell] = static_cast<std::int32_t>(float_rank(plane[cell]) - float_rank(prediction));
+      });
+      for (const int filter : chosen) {
+        writer.add_bits(filter, kFilterBits);
+      }
+      writer.add_plane(distances.data(), nullptr, rows);
+    }
+  });
+}
+
+EncodedPart encode_codes(const GroupBuffer& buffer, const std::vector<PredictionStep>& steps, int tiles, int threads) {
+  return encode_streams(tiles, buffer.channels, threads, [&](std::size_t tile, int channel, PlaneWriter& writer) {
+    writer.add_bits(buffer.step_codes[tile * buffer.channels + channel], kStepCodeBits);
+    for (const PredictionStep& step : steps) {
+      const std::size_t first = buffer.plane(tile, step.target, channel);
+      const float* plane = buffer.values + first;
+      const std::uint8_t* exact = buffer.exact + first / kRowCells;
+      std::array<std::int32_t, kMostTileCells> cells;
+      for (int cell = 0; cell < buffer.cells; ++cell) {
+        cells[cell] = static_cast<std::int32_t>(clamp(plane[cell], -kLargestCode, kLargestCode));
+      }
+      for (int row = 0; row < buffer.cells / kRowCells; ++row) {
+        for (unsigned bits = exact[row]; bits != 0; bits &= bits - 1) {
+          const int cell = row * kRowCells + std::countr_zero(bits);
+          cells[cell] = std::bit_cast<std::int32_t>(plane[cell]);
+        }
+      }
+      writer.add_plane(cells.data(), exact, buffer.cells / kRowCells);
+    }
+  });
+}
+
+}  // namespace slowlight

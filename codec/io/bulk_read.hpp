@@ -1,0 +1,17 @@
+#pragma once
+
+#include "codec/io/hdf5.hpp"
+
+namespace slowlight::hdf5 {
+
+struct BulkTarget {
+  std::string dataset;
+  hid_t memory_type;
+  std::span<std::uint8_t> bytes;
+};
+
+/// Reads whole datasets and returns the bytes that they take in the file. HDF5 inflates on one core, so where the
+/// layout allows, chunks are taken raw and inflated here on all threads.
+std::size_t read_in_bulk(const File& file, std::span<const BulkTarget> targets, int threads);
+
+}  // namespace slowlight::hdf5

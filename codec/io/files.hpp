@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace slowlight {
+
+using Bytes = std::vector<std::uint8_t>;
+
+/// An open file. Failures are InputErrors that name it.
+class OpenFile {
+ public:
+  /// `flags` are those of open(2).
+  OpenFile(std::filesystem::path path, int flags);
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile();
+
+  const std::filesystem::path& path() const { return path_; }
+  int descriptor() const { return descriptor_; }
+  std::size_t size() const;
+  /// Safe from several threads.
+  void read(std::size_t offset, std::span<std::uint8_t> target) const;
+  void append(std::span<const std::uint8_t> bytes) const;
+  /// Claims disk space, so that writes within it cannot run out.
+  void reserve(std::size_t bytes) const;
+  void flush_to_disk() const;
+
+ private:
+  [[noreturn]] void fail(std::string_view action) const;
+
+  std::filesystem::path path_;
+  int descriptor_;
+};
+
+enum class Durability : std::uint8_t {
+  kAtomic,   ///< readers see the whole file or none
+  kDurable,  ///< and it outlasts a power cut
+};
+
+inline constexpr std::string_view kPartialSuffix = ".partial";
+
+/// Has `write` fill the file under a temporary name, then renames it.
+void publish_with(const std::filesystem::path& path, Durability durability,
+                  const std::function<void(const OpenFile&)>& write);
+void publish_file(const std::filesystem::path& path, std::span<const std::uint8_t> bytes, Durability durability);
+void publish_text(const std::filesystem::path& path, std::string_view text, Durability durability);
+
+/// Tells whether a file has been touched.
+struct FileStamp {
+  std::uint64_t inode, size;
+  std::int64_t modified_ns, changed_ns;
+
+  bool operator==(const FileStamp&) const = default;
+};
+/// Nothing if there is no such file.
+std::optional<FileStamp> stamp_of(const std::filesystem::path& path);
+
+std::uint64_t checksum(std::span<const std::uint8_t> bytes);
+std::uint64_t checksum_of_file(const std::filesystem::path& path);
+
+inline std::span<const std::uint8_t> bytes_of(std::string_view text) {
+  return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
+}
+
+std::string read_text(const std::filesystem::path& path, std::size_t most_bytes);
+void make_folder(const std::filesystem::path& path);
+
+/// Such as "1.5 GiB".
+std::string format_bytes(std::size_t bytes);
+
+}  // namespace slowlight

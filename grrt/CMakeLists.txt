@@ -1,0 +1,3 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(slowlight_grrt STATIC ${sources})
+target_link_libraries(slowlight_grrt PUBLIC slowlight_codec PRIVATE external::yaml PNG::PNG Threads::Threads)

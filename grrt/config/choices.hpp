@@ -1,0 +1,20 @@
+#pragma once
+
+// The words of a config, in the order of their enumerations.
+
+#include <array>
+#include <string_view>
+
+namespace slowlight {
+
+inline constexpr std::array<std::string_view, 2> kLightNames{"slow", "fast"};
+inline constexpr std::array<std::string_view, 2> kClockNames{"simulation", "camera"};
+inline constexpr std::array<std::string_view, 3> kQualityNames{"draft", "standard", "reference"};
+inline constexpr std::array<std::string_view, 3> kDeviceNames{"auto", "cpu", "cuda"};
+
+template <class Enum, std::size_t Count>
+std::string_view name_in(const std::array<std::string_view, Count>& names, Enum value) {
+  return names[static_cast<std::size_t>(value)];
+}
+
+}  // namespace slowlight

@@ -1,0 +1,215 @@
+#include "grrt/config/settings.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "codec/io/files.hpp"
+#include "codec/io/text.hpp"
+#include "kernels/platform/errors.hpp"
+
+namespace slowlight {
+namespace {
+
+constexpr std::size_t kMostConfigBytes = std::size_t{32} << 20;
+constexpr std::size_t kMostKeys = 1000;
+constexpr std::ptrdiff_t kDeepestNesting = 4;
+constexpr std::string_view kExpectedForm =
+    "Write each setting as `key: value`, with a space after the colon, and indent with spaces.";
+
+struct Flattener {
+  std::map<std::string, Setting>& settings;
+  std::vector<std::string>& faults;
+  std::string source;  ///< a file, or empty for the command line
+  std::filesystem::path directory;
+  std::map<std::string, int> first_lines = {};
+
+  std::string origin(int line) const { return source.empty() ? "--set" : fmt::format("{}:{}", source, line); }
+
+  // NOLINTNEXTLINE(misc-no-recursion): bounded by kDeepestNesting
+  void add(const std::string& key, const YAML::Node& node, int line) {
+    if (first_lines.size() > kMostKeys || std::ranges::count(key, '.') > kDeepestNesting) {
+      throw InputError(fmt::format("{}: a config may have {} keys, nested {} deep. Is this the right file?",
+                                   origin(line), kMostKeys, kDeepestNesting));
+    }
+    if (const auto [first, is_new] = first_lines.try_emplace(key, line); !is_new) {
+      faults.push_back(
+          fmt::format("{}: `{}` was already given on line {}. Keep one of them.", origin(line), key, first->second));
+    } else if (node.IsMap()) {
+      for (const auto& entry : node) {
+        add((key.empty() ? "" : key + ".") + entry.first.Scalar(), entry.second, entry.first.Mark().line + 1);
+      }
+    } else {
+      Setting& setting = settings[key] = {key, {}, origin(line), directory};
+      if (node.IsScalar()) {
+        setting.words.push_back(node.Scalar());
+      }
+      for (const auto& item : node) {
+        setting.words.push_back(item.IsScalar() ? item.Scalar() : "(not a plain value)");
+      }
+    }
+  }
+};
+
+YAML::Node parse_file(const std::filesystem::path& path) {
+  const std::string text = read_text(path, kMostConfigBytes);
+  const auto reject = [&](int line, std::string_view problem) {
+    const std::vector<std::string_view> lines = split(text, '\n');
+    const std::string_view shown = lines[std::clamp<std::size_t>(std::max(line, 0), 0, lines.size() - 1)];
+    return InputError(fmt::format("{}:{}: {}, at or just before `{:.100}`. {}", path.string(), line + 1, problem,
+                                  trimmed(shown), kExpectedForm));
+  };
+  try {
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
+    if (documents.size() > 1) {
+      throw reject(documents[1].Mark().line, "a config is one YAML document, but a second begins");
+    }
+    if (documents.empty() || !documents[0].IsMap()) {
+      throw reject(documents.empty() ? 0 : documents[0].Mark().line, "this is not a list of settings");
+    }
+    return documents[0];
+  } catch (const YAML::Exception& error) {
+    throw reject(error.mark.line, "this is not valid YAML (" + error.msg + ")");
+  }
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a.substr(0, 100)) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t n = 1; n <= b.size(); ++n) {
+      diagonal = std::exchange(row[n], std::min({row[n] + 1, row[n - 1] + 1, diagonal + (letter == b[n - 1] ? 0 : 1)}));
+    }
+  }
+  return row.back();
+}
+
+std::string_view last_part(std::string_view key) { return key.substr(key.rfind('.') + 1); }
+
+}  // namespace
+
+Settings::Settings(const std::filesystem::path& path, const std::vector<std::string>& overrides) : path_(path) {
+  Flattener{settings_, faults_, path.string(), std::filesystem::absolute(path).parent_path()}.add("", parse_file(path),
+                                                                                                  0);
+  for (const std::string& text : overrides) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos) {
+      throw InputError(fmt::format("`--set {}` has no value. Write it as --set key.path=value.", text));
+    }
+    const std::string key(trimmed(std::string_view(text).substr(0, equals)));
+    const std::string value(trimmed(std::string_view(text).substr(equals + 1)));
+    std::erase_if(settings_,
+                  [&](const auto& entry) { return entry.first == key || entry.first.starts_with(key + "."); });
+    try {
+      // Only brackets and quotes are YAML here, so that a path with '#' or ': ' stays whole.
+      const bool structured = !value.empty() && std::string_view("[{\"'").find(value[0]) != std::string_view::npos;
+      if (!value.empty() && value != "null") {
+        Flattener{settings_, faults_, "", std::filesystem::current_path()}.add(
+            key, structured ? YAML::Load(value) : YAML::Node(value), 0);
+      } else {
+        removed_keys_.push_back(key);
+      }
+    } catch (const YAML::Exception& error) {
+      throw InputError(
+          fmt::format("the value of `--set {}` is not valid YAML ({}). Check its brackets.", text, error.msg));
+    }
+  }
+}
+
+const Setting* Settings::find(const std::string& key) {
+  known_keys_.insert(key);
+  const auto found = settings_.find(key);
+  if (found == settings_.end()) {
+    return nullptr;
+  }
+  if (found->second.words.empty()) {
+    add_fault(found->second, "has no value. Write it as `key: value`, or remove the line.");
+    return nullptr;
+  }
+  return &found->second;
+}
+
+const Setting* Settings::require(const std::string& key, std::string_view example) {
+  if (!settings_.contains(key)) {
+    faults_.push_back(
+        fmt::format("{}: `{}` is missing. Add it, as in `{}: {}`.", path_.string(), key, last_part(key), example));
+  }
+  return find(key);
+}
+
+void Settings::add_fault(const Setting& setting, std::string_view problem) {
+  faults_.push_back(fmt::format("{}: `{}` {}", setting.origin, setting.key, problem));
+}
+
+std::string Settings::closest_known_key(const std::string& key) const {
+  static const std::map<std::string_view, std::string> ipole_names{{"thetacam", "camera.inclination"},
+                                                                   {"phicam", "camera.azimuth"},
+                                                                   {"rotcam", "camera.position_angle"},
+                                                                   {"rcam", "camera.radius"},
+                                                                   {"nx", "camera.pixels"},
+                                                                   {"ny", "camera.pixels"},
+                                                                   {"freqcgs", "frequencies"},
+                                                                   {"mbh", "black_hole.mass"},
+                                                                   {"dsource", "black_hole.distance"},
+                                                                   {"m_unit", "plasma.mass_unit"},
+                                                                   {"trat_large", "plasma.r_high"},
+                                                                   {"trat_small", "plasma.r_low"},
+                                                                   {"rmax_geo", "plasma.r_max"},
+                                                                   {"dump", "input"},
+                                                                   {"outfile", "output"}};
+  const std::string lower = lower_case(key);
+  if (const auto found = ipole_names.find(last_part(lower)); found != ipole_names.end()) {
+    return found->second;
+  }
+  return std::ranges::min(known_keys_, {}, [&](const std::string& known) {
+    return std::min(2 * edit_distance(lower, known), 2 * edit_distance(last_part(lower), last_part(known)) + 1);
+  });
+}
+
+void Settings::finish() {
+  const auto first_in_section = [&](const std::string& key) {
+    const auto next = known_keys_.lower_bound(key + ".");
+    return next != known_keys_.end() && next->starts_with(key + ".") ? *next : "";
+  };
+  for (const std::string& key : removed_keys_) {
+    if (!known_keys_.contains(key) && first_in_section(key).empty()) {
+      settings_[key] = {key, {}, "--set", {}};
+    }
+  }
+  std::vector<std::string> faults;
+  for (const auto& [key, setting] : settings_) {
+    if (known_keys_.contains(key)) {
+      continue;
+    }
+    if (const std::string member = first_in_section(key); !member.empty()) {
+      faults.push_back(fmt::format("{}: `{}` is a section, with keys such as `{}`, but has `{:.100}`. {}",
+                                   setting.origin, key, last_part(member),
+                                   fmt::format("{}", fmt::join(setting.words, ", ")), kExpectedForm));
+    } else if (key.find_first_of(":=") != std::string::npos) {
+      faults.push_back(fmt::format("{}: cannot read `{:.100}`. {}", setting.origin, last_part(key), kExpectedForm));
+    } else if (setting.words.empty() && leading_number(last_part(key))) {
+      faults.push_back(
+          fmt::format("{}: stray `{:.100}` after a comma. Write numbers with a decimal point and no commas.",
+                      setting.origin, last_part(key)));
+    } else {
+      faults.push_back(
+          fmt::format("{}: unknown key `{:.100}`. Did you mean `{}`?", setting.origin, key, closest_known_key(key)));
+    }
+  }
+  faults.insert(faults.end(), faults_.begin(), faults_.end());
+  if (faults.size() == 1) {
+    throw InputError(faults[0]);
+  }
+  if (!faults.empty()) {
+    const std::size_t count = faults.size();
+    faults.resize(std::min<std::size_t>(count, 30));
+    throw InputError(fmt::format("the config has {} problems:\n  {}", count, fmt::join(faults, "\n  ")));
+  }
+}
+
+}  // namespace slowlight

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace slowlight {
+
+/// The value of one key: a word, or a list of words.
+struct Setting {
+  std::string key;
+  std::vector<std::string> words;
+  std::string origin;               ///< "file:line" or "--set"
+  std::filesystem::path directory;  ///< against which its paths are resolved
+};
+
+/// A YAML file and its overrides as dotted keys. It collects faults, so that the user sees them all at once.
+class Settings {
+ public:
+  Settings(const std::filesystem::path& path, const std::vector<std::string>& overrides);
+
+  /// Null if the key is absent. Asking for a key is what makes it known.
+  const Setting* find(const std::string& key);
+  /// As `find`, but absence is a fault.
+  const Setting* require(const std::string& key, std::string_view example);
+  void add_fault(const Setting& setting, std::string_view problem);
+  /// Throws an InputError if any key is unknown or any fault was found.
+  void finish();
+
+ private:
+  std::string closest_known_key(const std::string& key) const;
+
+  std::filesystem::path path_;
+  std::map<std::string, Setting> settings_;
+  std::set<std::string> known_keys_;
+  std::vector<std::string> removed_keys_;
+  std::vector<std::string> faults_;
+};
+
+}  // namespace slowlight

@@ -1,0 +1,48 @@
+#pragma once
+
+// Turns the words of a setting into numbers, choices and paths. A bad one becomes a fault of the Settings and no value.
+
+#include <span>
+
+#include "grrt/config/settings.hpp"
+
+namespace slowlight {
+
+struct Unit {
+  std::string_view name;  ///< empty if a bare number is allowed
+  double size;
+};
+
+struct Quantity {
+  std::vector<Unit> units;  ///< the first has size 1
+  double least, most;
+  std::string_view example;
+  bool whole = false;
+};
+
+class Values {
+ public:
+  explicit Values(Settings& settings) : settings_(settings) {}
+
+  /// Each gives nothing for a null setting.
+  std::optional<double> number(const Setting* setting, const Quantity& quantity) const;
+  std::vector<double> numbers(const Setting* setting, const Quantity& quantity, std::size_t least,
+                              std::size_t most) const;
+  std::optional<std::string> word(const Setting* setting) const;
+  std::optional<std::filesystem::path> path(const Setting* setting) const;
+  std::optional<bool> flag(const Setting* setting) const;
+
+  template <class Enum>
+  std::optional<Enum> choice(const Setting* setting, std::span<const std::string_view> names) const {
+    const std::optional<std::size_t> index = index_among(setting, names);
+    return index ? std::optional(static_cast<Enum>(*index)) : std::nullopt;
+  }
+
+ private:
+  std::optional<double> parse(const Setting& setting, const std::string& text, const Quantity& quantity) const;
+  std::optional<std::size_t> index_among(const Setting* setting, std::span<const std::string_view> names) const;
+
+  Settings& settings_;
+};
+
+}  // namespace slowlight

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "codec/io/reporter.hpp"
+
+namespace slowlight {
+
+/// What a dump, a folder of dumps, an archive or an image holds, as a table or as JSON.
+std::string describe_path(const std::filesystem::path& path, bool as_json, Reporter& reporter);
+
+}  // namespace slowlight

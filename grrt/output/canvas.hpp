@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string_view>
+
+#include "codec/io/files.hpp"
+
+namespace slowlight {
+
+struct Colour {
+  float red, green, blue;  ///< from 0 to 1
+};
+
+/// From the top left corner, in pixels.
+struct Point {
+  float x, y;
+};
+
+enum class Align : std::uint8_t { kLeft, kCentre, kRight };
+
+/// An RGB picture with smooth lines, and lettering that needs no font on the machine.
+class Canvas {
+ public:
+  Canvas(int width, int height);
+
+  void paint(int x, int y, Colour colour, float opacity = 1);
+  void line(Point from, Point to, float thickness, Colour colour);
+  /// `anchor` is on the baseline. Only digits and the few letters of our labels are known.
+  void text(std::string_view text, Point anchor, float height, Align align, Colour colour);
+  Bytes png() const;
+
+ private:
+  int width_, height_;
+  Bytes pixels_;
+};
+
+}  // namespace slowlight

@@ -1,0 +1,145 @@
+#include "grrt/plan/memory_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "codec/io/files.hpp"
+#include "kernels/plasma/window_view.hpp"
+#include "kernels/platform/host_memory.hpp"
+
+namespace slowlight {
+namespace {
+
+constexpr std::size_t kMiB = std::size_t{1} << 20;
+
+}  // namespace
+
+const MemoryPlanner::Batching& MemoryPlanner::batching(int batch_frames, bool merged) const {
+  const int frames = timeline_.frame_count();
+  const int batch_count = (frames + batch_frames - 1) / batch_frames;
+  const auto [entry, is_new] = batchings_.try_emplace({batch_count, merged});
+  Batching& result = entry->second;
+  if (!is_new) {
+    return result;
+  }
+  const auto hold = [&](std::size_t tiles, int states) {
+    const std::size_t slots = tiles + 1;  // one stands in for absent tiles
+    result.window_records = std::max(result.window_records, slots * states * source_.catalog().tiling.tile_cells());
+    result.window_tiles = std::max(result.window_tiles, tiles);
+  };
+  result.merged = merged;
+  hold(needs_.gauge_tiles().size(), 1);
+  for (std::int64_t batch = 0; batch < batch_count; ++batch) {
+    result.batches.push_back(
+        {static_cast<int>(batch * frames / batch_count), static_cast<int>((batch + 1) * frames / batch_count) - 1});
+    const std::vector<Stage> stages = schedule_.stages(result.batches.back(), merged);
+    result.open_frames = std::max(result.open_frames, schedule_.open_frames(stages));
+    for (const Stage& stage : stages) {
+      hold(needs_.tiles(schedule_, stage).size(), stage.states.count());
+    }
+  }
+  return result;
+}
+
+MemoryPlan MemoryPlanner::evaluate(std::size_t band_count, const Batching& batching) const {
+  MemoryPlan plan{rays_.bands(band_count), batching.batches, batching.merged, batching.open_frames,
+                  batching.window_records};
+  std::size_t ray_bytes = 0;
+  std::size_t band_rays = 0;
+  for (const RayBand& band : plan.bands) {
+    ray_bytes = std::max(ray_bytes, rays_.device_bytes(band));
+    band_rays = std::max(band_rays, band.count);
+  }
+  const LoadCost load = source_.load_cost(batching.window_tiles);
+  plan.device_bytes = fixed_.device_bytes + needs_.scratch_bytes() + ray_bytes + load.device_bytes +
+                      plan.window_records * sizeof(CellRecord) +
+                      plan.open_frames * band_rays * fixed_.bytes_per_open_ray;
+  // With several bands, a batch's frames wait on the host for the last.
+  const int waiting = plan.bands.size() == 1 ? 1 : std::ranges::max(plan.batches, {}, &FrameRange::count).count();
+  plan.host_bytes =
+      fixed_.host_bytes + load.host_bytes + band_rays * fixed_.bytes_per_open_ray + waiting * fixed_.bytes_per_frame;
+  return plan;
+}
+
+std::size_t MemoryPlanner::charged_bytes(const MemoryPlan& plan) const {
+  return plan.device_bytes + (device_.is_cuda() ? 0 : plan.host_bytes);
+}
+
+std::optional<MemoryPlan> MemoryPlanner::largest_batches(std::size_t band_count, std::size_t budget_bytes) const {
+  const std::size_t host_limit = device_.is_cuda() ? fixed_.host_bytes + available_host_bytes() / 4 * 3 : budget_bytes;
+  const auto attempt = [&](int batch_frames) -> std::optional<MemoryPlan> {
+    for (const bool merged : {true, false}) {
+      if (merged && !source_.catalog().decodes_whole_groups) {
+        continue;
+      }
+      MemoryPlan plan = evaluate(band_count, batching(batch_frames, merged));
+      if (charged_bytes(plan) <= budget_bytes && plan.host_bytes <= host_limit &&
+          plan.window_records <= std::size_t{std::numeric_limits<int>::max()}) {
+        return plan;
+      }
+    }
+    return std::nullopt;
+  };
+  std::optional<MemoryPlan> best = attempt(timeline_.frame_count());
+  for (int fits = 0, fails = timeline_.frame_count(); (fits > 0 || !best) && fails - fits > 1;) {
+    const int batch_frames = (fits + fails) / 2;
+    std::optional<MemoryPlan> plan = attempt(batch_frames);
+    (plan ? fits : fails) = batch_frames;
+    if (plan) {
+      best = std::move(plan);
+    }
+  }
+  return best;
+}
+
+/// Bands of fewer rays than this would not keep the device busy.
+std::vector<std::size_t> MemoryPlanner::band_counts() const {
+  const std::size_t least_rays = device_.is_cuda() ? 16384 : 1024;
+  std::vector<std::size_t> counts{1};
+  while (rays_.pixels().ray_count() / (counts.back() + 1) >= least_rays) {
+    counts.push_back(std::max(counts.back() + 1, counts.back() * 4 / 3));
+  }
+  return counts;
+}
+
+/// Each pass reads the states again, so a low budget still lets a few frames and a fair band of rays share one.
+std::size_t MemoryPlanner::low_budget_bytes() const {
+  constexpr int kBatchFrames = 16;
+  constexpr std::size_t kBandBytes = 384 * kMiB;
+  const std::size_t bands = 1 + rays_.device_bytes({0, rays_.pixels().ray_count()}) / kBandBytes;
+  return charged_bytes(evaluate(bands, batching(timeline_.light == Light::kFast ? 1 : kBatchFrames, false)));
+}
+
+MemoryPlan MemoryPlanner::plan(const MemoryBudget& budget, std::size_t free_bytes) const {
+  const std::size_t usable = free_bytes / 10 * 9;
+  const std::size_t asked = budget.kind == MemoryBudget::Kind::kFixed ? budget.bytes
+                            : budget.kind == MemoryBudget::Kind::kLow ? low_budget_bytes()
+                                                                      : usable;
+  std::optional<MemoryPlan> best;
+  for (const std::size_t band_count : band_counts()) {
+    if (best && best->passes() <= band_count) {
+      break;
+    }
+    std::optional<MemoryPlan> plan = largest_batches(band_count, std::min(asked, usable));
+    if (plan && (!best || plan->passes() < best->passes())) {
+      best = std::move(plan);
+    }
+  }
+  if (best) {
+    return *best;
+  }
+  const std::size_t least_mib = charged_bytes(evaluate(band_counts().back(), batching(1, false))) / kMiB + 2;
+  if (asked < usable) {
+    throw InputError(fmt::format(
+        "`memory` of {} is too small: this run needs at least {} MiB. Raise it, or lower `plasma.r_max` or the pixels.",
+        format_bytes(asked), least_mib));
+  }
+  throw InputError(
+      fmt::format("this run needs at least {} MiB, but only {} is free on the {}. Free some memory, or lower "
+                  "`plasma.r_max` or the pixels.",
+                  least_mib, format_bytes(free_bytes), device_.is_cuda() ? "GPU" : "host"));
+}
+
+}  // namespace slowlight

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "grrt/camera/camera_rays.hpp"
+#include "grrt/plan/tile_needs.hpp"
+
+namespace slowlight {
+
+/// How a run is split to fit its budget. Each batch of frames and band of rays is one pass over the states.
+struct MemoryPlan {
+  std::vector<RayBand> bands;
+  std::vector<FrameRange> batches;
+  bool merges_stages = false;
+  int open_frames = 0;
+  std::size_t window_records = 0;
+  std::size_t device_bytes = 0, host_bytes = 0;
+
+  std::size_t passes() const { return bands.size() * batches.size(); }
+};
+
+/// What a run needs however it is split.
+struct FixedCosts {
+  std::size_t device_bytes, host_bytes;
+  std::size_t bytes_per_open_ray;  ///< on the device, for each open frame
+  std::size_t bytes_per_frame;     ///< on the host, once finished
+};
+
+class MemoryPlanner {
+ public:
+  MemoryPlanner(const Device& device, const FluidSource& source, const Timeline& timeline, const Schedule& schedule,
+                const CameraRays& rays, const TileNeeds& needs, const FixedCosts& fixed)
+      : device_(device),
+        source_(source),
+        timeline_(timeline),
+        schedule_(schedule),
+        rays_(rays),
+        needs_(needs),
+        fixed_(fixed) {}
+
+  /// The plan with the fewest passes. Throws, naming the least that would do, if none fits.
+  MemoryPlan plan(const MemoryBudget& budget, std::size_t free_bytes) const;
+  /// What counts against the budget: everything on the CPU, and the device's share on a GPU.
+  std::size_t charged_bytes(const MemoryPlan& plan) const;
+
+ private:
+  /// The part of a plan that depends on the frames alone.
+  struct Batching {
+    std::vector<FrameRange> batches;
+    bool merged;
+    int open_frames;
+    std::size_t window_records, window_tiles;
+  };
+
+  const Batching& batching(int batch_frames, bool merged) const;
+  MemoryPlan evaluate(std::size_t band_count, const Batching& batching) const;
+  std::optional<MemoryPlan> largest_batches(std::size_t band_count, std::size_t budget_bytes) const;
+  std::vector<std::size_t> band_counts() const;
+  std::size_t low_budget_bytes() const;
+
+  const Device& device_;
+  const FluidSource& source_;
+  const Timeline& timeline_;
+  const Schedule& schedule_;
+  const CameraRays& rays_;
+  const TileNeeds& needs_;
+  FixedCosts fixed_;
+  mutable std::map<std::pair<int, bool>, Batching> batchings_;
+};
+
+}  // namespace slowlight

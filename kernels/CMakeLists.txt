@@ -1,0 +1,25 @@
+add_library(slowlight_kernels STATIC platform/device.cpp platform/host_memory.cpp)
+target_link_libraries(slowlight_kernels PUBLIC slowlight_options fmt::fmt OpenMP::OpenMP_CXX)
+target_include_directories(slowlight_kernels SYSTEM PUBLIC ${XSIMD_INCLUDE_DIR})
+if(SLOWLIGHT_WITH_CUDA)
+  target_sources(slowlight_kernels PRIVATE platform/cuda_api.cu)
+endif()
+
+# Compiles a list of kernels once for the CPU and once for CUDA. FAST allows fused and approximate arithmetic.
+function(slowlight_add_kernels source arithmetic)
+  string(COMPARE EQUAL ${arithmetic} FAST fast)
+  target_sources(slowlight_kernels PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES
+    COMPILE_DEFINITIONS SLOWLIGHT_FAST_MATH=${fast} COMPILE_OPTIONS $<${fast}:-ffp-contract=fast>)
+  if(SLOWLIGHT_WITH_CUDA)
+    set(twin ${CMAKE_CURRENT_BINARY_DIR}/${source}.cu)
+    file(CONFIGURE OUTPUT ${twin} CONTENT "#include \"kernels/${source}\"\n")
+    target_sources(slowlight_kernels PRIVATE ${twin})
+    set_source_files_properties(${twin} PROPERTIES COMPILE_OPTIONS $<IF:${fast},--use_fast_math,--fmad=false>)
+  endif()
+endfunction()
+
+slowlight_add_kernels(geometry/geometry_kernels.cpp FAST)
+slowlight_add_kernels(plasma/plasma_kernels.cpp FAST)
+slowlight_add_kernels(transfer/transfer_kernels.cpp FAST)
+slowlight_add_kernels(archive/archive_kernels.cpp EXACT)

@@ -1,0 +1,10 @@
+#include "kernels/archive/decode_kernels.hpp"
+#include "kernels/platform/backend.hpp"
+
+namespace slowlight {
+
+SLOWLIGHT_COMPILE_KERNEL(DecodeAnchors);
+SLOWLIGHT_COMPILE_KERNEL(DecodeCodes);
+SLOWLIGHT_COMPILE_KERNEL(ApplyCodes);
+
+}  // namespace slowlight

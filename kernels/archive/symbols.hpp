@@ -1,0 +1,73 @@
+#pragma once
+
+// The alphabet and contexts of the entropy coder. docs/archive-format.md specifies them.
+
+#include <algorithm>
+
+#include "kernels/platform/lanes.hpp"
+
+namespace slowlight {
+
+inline constexpr int kRowCells = 8;
+inline constexpr int kRowsPerSheet = 8;
+inline constexpr int kSheetCells = kRowCells * kRowsPerSheet;
+inline constexpr int kMostTileCells = 256;
+
+inline constexpr int kProbabilityBits = 12;
+inline constexpr std::uint32_t kProbabilitySlots = 1U << kProbabilityBits;
+inline constexpr std::uint32_t kLeastCoderState = 1U << 16;
+
+inline constexpr int kDirectSymbols = 16;  ///< stand for themselves; later ones are followed by raw bits
+inline constexpr int kExactSymbol = 72;    ///< followed by the 32 bits of the value itself
+inline constexpr int kSymbols = 73;
+
+/// Context 0 codes the levels of planes. The others are the levels of magnitude that a cell can be expected to have.
+inline constexpr int kLevelContext = 0;
+inline constexpr int kContexts = 78;
+inline constexpr int kNeighbourSums = 256;
+
+SLOWLIGHT_INLINE std::uint32_t zigzag(std::int32_t value) {
+  return (static_cast<std::uint32_t>(value) << 1) ^ static_cast<std::uint32_t>(value >> 31);
+}
+SLOWLIGHT_INLINE std::int32_t unzigzag(std::uint32_t value) {
+  return static_cast<std::int32_t>((value >> 1) ^ (0U - (value & 1)));
+}
+
+SLOWLIGHT_INLINE int raw_bit_count(int symbol) { return (symbol - kDirectSymbols) / 2 + 3; }
+SLOWLIGHT_INLINE std::uint32_t least_value_of(int symbol) { return (2U + (symbol & 1)) << raw_bit_count(symbol); }
+
+/// Roughly the magnitude up to 4, and twice its logarithm beyond.
+constexpr int magnitude_class(int symbol) {
+  if (symbol < kDirectSymbols) {
+    return symbol <= 8 ? (symbol + 1) / 2 : (symbol + 11) / 4;
+  }
+  return symbol == kExactSymbol ? 12 : symbol - kDirectSymbols + 7;
+}
+
+/// The mean magnitude class of a level, in 1024ths.
+constexpr int level_magnitude(int level) {
+  constexpr std::array kLowLevels{0, 4, 6, 10, 16, 25, 40, 64, 102, 161, 256, 406, 645, 1024, 1365, 1792, 2304, 3072};
+  return level < static_cast<int>(kLowLevels.size()) ? kLowLevels[level] : (level - 14) * 1024;
+}
+
+/// For each cell of a row, one byte: the sum of the magnitude classes of four neighbours in earlier rows. Cells in the
+/// same row are left out, so that a whole row's contexts are known before any of it is decoded.
+SLOWLIGHT_INLINE std::uint64_t neighbour_sums(const std::uint64_t* row_classes, int row, int level) {
+  if (row == 0) {
+    return 0x0101010101010101ULL *
+           static_cast<std::uint64_t>(level < 18 ? std::max(level - 10, 0) * 3 / 2 : (level - 14) * 4);
+  }
+  const std::uint64_t near = row_classes[row % kRowsPerSheet == 0 ? row - kRowsPerSheet : row - 1];
+  const std::uint64_t far = row_classes[row >= kRowsPerSheet ? row - kRowsPerSheet : std::max(row - 2, 0)];
+  return near + far + ((near << 8) | (near & 0xFF)) + ((near >> 8) | (near & 0xFF00000000000000ULL));
+}
+
+/// The lookup tables of one file's part, on the device.
+struct DecodingTables {
+  std::array<std::array<std::uint8_t, kProbabilitySlots>, kContexts> symbol_at;
+  /// start | frequency << 12 | magnitude class << 25
+  std::array<std::array<std::uint32_t, 128>, kContexts> entries;
+  std::array<std::array<std::uint8_t, kNeighbourSums>, kContexts> context_at;  ///< [level][neighbour sum]
+};
+
+}  // namespace slowlight

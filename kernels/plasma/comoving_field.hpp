@@ -1,0 +1,31 @@
+#pragma once
+
+#include "kernels/geometry/grid_map.hpp"
+
+namespace slowlight {
+
+/// The four-vectors u and b in the normal observer's frame.
+template <class Real>
+struct ComovingField {
+  Real lorentz_factor;
+  Vec3<Real> velocity;
+  Real field_time;
+  Vec3<Real> field;
+  Real field_squared;
+};
+
+/// From primitives in native components.
+template <class Real>
+SLOWLIGHT_INLINE ComovingField<Real> comoving_field(const KerrFrame<Real>& frame, Real theta_by_x1, Real theta_by_x2,
+                                                    const Vec3<Real>& native_velocity, const Vec3<Real>& native_field) {
+  const Vec3<Real> velocity = frame.to_frame(to_kerr_schild(native_velocity, frame.radius, theta_by_x1, theta_by_x2));
+  const Vec3<Real> field =
+      frame.to_frame(to_kerr_schild(native_field, frame.radius, theta_by_x1, theta_by_x2)) * frame.lapse;
+  const Real lorentz_factor = sqrt(dot(velocity, velocity) + 1.F);
+  const Real per_lorentz_factor = 1.F / lorentz_factor;
+  const Real along = dot(field, velocity);
+  return {lorentz_factor, velocity, along, (field + velocity * along) * per_lorentz_factor,
+          (dot(field, field) + along * along) * square(per_lorentz_factor)};
+}
+
+}  // namespace slowlight

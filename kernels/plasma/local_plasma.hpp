@@ -1,0 +1,43 @@
+#pragma once
+
+#include "kernels/plasma/comoving_field.hpp"
+#include "kernels/plasma/window_view.hpp"
+
+namespace slowlight {
+
+/// The plasma as a ray meets it: all that the coefficients need, for any frequency.
+template <class Real>
+struct LocalPlasma {
+  Real density, electron_temperature;
+  Real field_across, field_along;  ///< |B| sin and |B| cos of the angle between ray and field, in code units
+  Real blueshift;                  ///< the frequency in the plasma over that at the camera
+  Real path_rate;                  ///< length in the plasma's frame per unit of coordinate time
+  Complex<Real> orientation;       ///< exp(2 i chi), chi from the image's vertical to the emitted electric vector
+};
+
+template <class Real>
+SLOWLIGHT_INLINE LocalPlasma<Real> local_plasma(float spin, const RayHeader<Real>& ray, const RayPoint<Real>& point,
+                                                const GridPoint<Real>& place, const Fluid<Real>& fluid) {
+  const KerrFrame<Real> frame(spin, point.radius, point.sin_theta, point.cos_theta);
+  const Vec3<Real> direction = frame.light_direction(point.velocity);
+  const ComovingField<Real> b =
+      comoving_field(frame, place.theta_by_x1, place.theta_by_x2, fluid.velocity, fluid.field);
+  const Real doppler = b.lorentz_factor - dot(b.velocity, direction);
+  const Real along = (dot(direction, b.field) - b.field_time) / doppler;
+  // The part of b normal to the ray in the plasma's frame, with a multiple of k added to cancel its time component.
+  const Vec3<Real> across = b.field + b.velocity * along - direction * (b.field_time + along * b.lorentz_factor);
+  const Real per_field = 1.F / sqrt(max(b.field_squared, 1e-36F));
+  const Vec3<Real> unit_across = across * per_field;
+  const Complex<Real> turn = conjugate(frame.walker_penrose(direction, unit_across)) * ray.north;
+  const Complex<Real> doubled = turn * turn;
+  const Real scale = -1.F / max(squared_norm(turn), 1e-30F);  // negative: the electric vector is normal to b
+  return {.density = fluid.density,
+          .electron_temperature = fluid.electron_temperature,
+          .field_across = fluid.field_strength * sqrt(dot(unit_across, unit_across)),
+          .field_along = fluid.field_strength * along * per_field,
+          .blueshift = doppler * abs(ray.energy) / max(abs(frame.energy_at_infinity(direction)), 1e-5F),
+          .path_rate = frame.lapse * doppler,
+          .orientation = {doubled.real * scale, doubled.imag * scale}};
+}
+
+}  // namespace slowlight

@@ -1,0 +1,91 @@
+#pragma once
+
+// Defines the launcher of whichever compiler reads this file.
+
+#include "kernels/platform/launch.hpp"
+
+#ifdef __CUDACC__
+
+namespace slowlight {
+
+inline constexpr unsigned kThreadsPerBlock = 128;
+
+template <class Kernel>
+__global__ void __launch_bounds__(kThreadsPerBlock) run_items(const Kernel kernel, std::size_t size) {
+  const std::size_t item = std::size_t{blockIdx.x} * kThreadsPerBlock + threadIdx.x;
+  if (item < size) {
+    kernel.template run<typename Kernel::Scalar>(item);
+  }
+}
+
+template <class Kernel>
+void run_on_cuda(const Device& /*device*/, const Kernel& kernel) {
+  const auto blocks = static_cast<unsigned>((kernel.size() + kThreadsPerBlock - 1) / kThreadsPerBlock);
+  run_items<<<blocks, kThreadsPerBlock>>>(kernel, kernel.size());
+  cuda::check_launch(Kernel::kName);
+}
+
+}  // namespace slowlight
+
+#define SLOWLIGHT_COMPILE_KERNEL(Kernel) template void run_on_cuda(const Device&, const Kernel&)
+
+#else
+
+#include <algorithm>
+
+#include "kernels/platform/simd_lanes.hpp"
+
+namespace slowlight {
+
+/// Flushes subnormal numbers to zero while it lives. They are a hundred times slower on some processors.
+class FlushSubnormals {
+ public:
+  FlushSubnormals(const FlushSubnormals&) = delete;
+  FlushSubnormals& operator=(const FlushSubnormals&) = delete;
+#ifdef __SSE2__
+  explicit FlushSubnormals(bool flush) : saved_(_mm_getcsr()) { _mm_setcsr(saved_ | (flush ? 0x8040U : 0U)); }
+  ~FlushSubnormals() { _mm_setcsr(saved_); }
+
+ private:
+  unsigned saved_;
+#else
+  explicit FlushSubnormals(bool /*flush*/) {}
+#endif
+};
+
+/// Flattened, so that no lambda is left as a call that passes vectors through memory.
+template <class Real, class Kernel>
+__attribute__((flatten)) void run_group(const Kernel& kernel, std::size_t first) {
+  kernel.template run<Real>(first);
+}
+
+template <class Real, class Kernel>
+void run_items(const Kernel& kernel, int threads) {
+  const std::size_t groups = kernel.size() / kLanes<Real>;
+  const std::size_t chunk = std::max<std::size_t>(1, groups / (128 * static_cast<std::size_t>(threads)));
+#pragma omp parallel num_threads(threads)
+  {
+    const FlushSubnormals mode(SLOWLIGHT_FAST_MATH);
+#pragma omp for schedule(dynamic, chunk)
+    for (std::size_t group = 0; group < groups; ++group) {
+      run_group<Real>(kernel, group * kLanes<Real>);
+    }
+  }
+}
+
+template <class Kernel>
+void run_on_cpu(const Device& device, const Kernel& kernel) {
+  if constexpr (Kernel::kVectorized) {
+    if (device.backend() == Backend::kCpu) {
+      run_items<Simd<typename Kernel::Scalar>>(kernel, device.threads());
+      return;
+    }
+  }
+  run_items<typename Kernel::Scalar>(kernel, device.threads());
+}
+
+}  // namespace slowlight
+
+#define SLOWLIGHT_COMPILE_KERNEL(Kernel) template void run_on_cpu(const Device&, const Kernel&)
+
+#endif

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace slowlight {
+
+inline constexpr bool kBuiltWithCuda = SLOWLIGHT_WITH_CUDA;
+
+/// The CUDA runtime, for files that nvcc does not compile. Defined only if kBuiltWithCuda.
+namespace cuda {
+
+std::optional<std::string> obstacle();
+std::string device_name();
+std::size_t free_bytes();
+void* allocate(std::size_t bytes);
+void release(void* memory) noexcept;
+void copy(void* target, const void* source, std::size_t bytes);
+void fill(void* target, std::uint8_t byte, std::size_t bytes);
+void check_launch(const char* kernel_name);
+
+}  // namespace cuda
+}  // namespace slowlight

@@ -1,0 +1,104 @@
+#include "kernels/platform/device.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/platform/cuda_api.hpp"
+#include "kernels/platform/errors.hpp"
+#include "kernels/platform/host_memory.hpp"
+#include "kernels/platform/simd_lanes.hpp"
+
+namespace slowlight {
+
+Device::Device(Backend backend, int threads)
+    : backend_(backend), threads_(threads > 0 ? threads : omp_get_max_threads()) {}
+
+std::optional<std::string> Device::cuda_obstacle() {
+  if constexpr (kBuiltWithCuda) {
+    return cuda::obstacle();
+  }
+  return "this build has no CUDA support, because nvcc was not found or was turned off";
+}
+
+Backend choose_backend(DeviceChoice choice) {
+  if (choice == DeviceChoice::kCpu) {
+    return Backend::kCpu;
+  }
+  const std::optional<std::string> obstacle = Device::cuda_obstacle();
+  if (obstacle && choice == DeviceChoice::kCuda) {
+    throw InputError(fmt::format("cannot use the device `cuda`: {}. Choose `cpu` or `auto`.", *obstacle));
+  }
+  return obstacle ? Backend::kCpu : Backend::kCuda;
+}
+
+std::string Device::description() const {
+  if constexpr (kBuiltWithCuda) {
+    if (is_cuda()) {
+      return cuda::device_name();
+    }
+  }
+  return fmt::format("CPU, {} {} of {} {}", threads_, threads_ == 1 ? "thread" : "threads",
+                     backend_ == Backend::kCpu ? kLanes<Simd<float>> : 1, backend_ == Backend::kCpu ? "lanes" : "lane");
+}
+
+std::size_t Device::free_bytes() const {
+  if constexpr (kBuiltWithCuda) {
+    if (is_cuda()) {
+      return cuda::free_bytes();
+    }
+  }
+  return available_host_bytes();
+}
+
+void* Device::allocate(std::size_t bytes) {
+  allocated_bytes_ += bytes;
+  peak_bytes_ = std::max(peak_bytes_, allocated_bytes_);
+  if constexpr (kBuiltWithCuda) {
+    if (is_cuda()) {
+      return cuda::allocate(bytes);
+    }
+  }
+  return map_pages(bytes);
+}
+
+void Device::release(void* memory, std::size_t bytes) noexcept {
+  allocated_bytes_ -= bytes;
+  if constexpr (kBuiltWithCuda) {
+    if (is_cuda()) {
+      cuda::release(memory);
+      return;
+    }
+  }
+  unmap_pages(memory, bytes);
+}
+
+void Device::copy(void* target, const void* source, std::size_t bytes) const {
+  if (bytes == 0) {
+    return;
+  }
+  if constexpr (kBuiltWithCuda) {
+    if (is_cuda()) {
+      cuda::copy(target, source, bytes);
+      return;
+    }
+  }
+  std::memcpy(target, source, bytes);
+}
+
+void Device::fill(void* target, std::uint8_t byte, std::size_t bytes) const {
+  if (bytes == 0) {
+    return;
+  }
+  if constexpr (kBuiltWithCuda) {
+    if (is_cuda()) {
+      cuda::fill(target, byte, bytes);
+      return;
+    }
+  }
+  std::memset(target, byte, bytes);
+}
+
+}  // namespace slowlight

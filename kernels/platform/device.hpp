@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace slowlight {
+
+enum class Backend : std::uint8_t {
+  kCpu,         ///< SIMD lanes on all threads
+  kCpuOneLane,  ///< the code that a CUDA thread runs, on the CPU: for tests and benchmarks
+  kCuda,
+};
+
+enum class DeviceChoice : std::uint8_t { kAuto, kCpu, kCuda };
+
+/// Throws if the choice is CUDA and it cannot be used.
+Backend choose_backend(DeviceChoice choice);
+
+/// Where kernels run and their memory lives. It counts that memory.
+class Device {
+ public:
+  /// `threads` = 0 takes every core.
+  explicit Device(Backend backend = Backend::kCpu, int threads = 0);
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  /// Why CUDA cannot be used here, if it cannot.
+  static std::optional<std::string> cuda_obstacle();
+
+  Backend backend() const { return backend_; }
+  bool is_cuda() const { return backend_ == Backend::kCuda; }
+  int threads() const { return threads_; }
+  std::string description() const;
+  /// What could still be allocated.
+  std::size_t free_bytes() const;
+  std::size_t allocated_bytes() const { return allocated_bytes_; }
+  std::size_t peak_bytes() const { return peak_bytes_; }
+
+  void* allocate(std::size_t bytes);
+  void release(void* memory, std::size_t bytes) noexcept;
+  /// Copies in any direction between host and device, after the kernels launched so far.
+  void copy(void* target, const void* source, std::size_t bytes) const;
+  void fill(void* target, std::uint8_t byte, std::size_t bytes) const;
+
+ private:
+  Backend backend_;
+  int threads_;
+  std::size_t allocated_bytes_ = 0;
+  std::size_t peak_bytes_ = 0;
+};
+
+}  // namespace slowlight

@@ -1,0 +1,70 @@
+#include "kernels/platform/host_memory.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <new>
+#include <string>
+
+namespace slowlight {
+namespace {
+
+/// The value of a line such as "VmRSS:  1234 kB".
+std::size_t bytes_in_table(const char* path, const std::string& key) {
+  std::ifstream table(path);
+  for (std::string line; std::getline(table, line);) {
+    if (line.starts_with(key)) {
+      return std::stoull(line.substr(key.size())) * 1024;
+    }
+  }
+  return 0;
+}
+
+/// Batch systems and containers limit memory through a control group or one of its parents.
+std::size_t control_group_limit() {
+  std::size_t limit = std::numeric_limits<std::size_t>::max();
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool unified = line.starts_with("0::");
+    if (!unified && line.find(":memory:") == std::string::npos) {
+      continue;
+    }
+    std::filesystem::path group = line.substr(line.find(':', line.find(':') + 1) + 1);
+    for (bool at_root = false; !at_root; group = group.parent_path()) {
+      at_root = !group.has_relative_path();
+      std::ifstream file(unified ? "/sys/fs/cgroup" + group.string() + "/memory.max"
+                                 : "/sys/fs/cgroup/memory" + group.string() + "/memory.limit_in_bytes");
+      if (std::size_t bytes = 0; file >> bytes) {
+        limit = std::min(limit, bytes);
+      }
+    }
+  }
+  return limit;
+}
+
+}  // namespace
+
+void* map_pages(std::size_t bytes) {
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) {
+    throw std::bad_alloc();
+  }
+  madvise(memory, bytes, MADV_HUGEPAGE);  // rays read the window at random; failure only costs time
+  return memory;
+}
+
+void unmap_pages(void* memory, std::size_t bytes) noexcept { munmap(memory, bytes); }
+
+std::size_t available_host_bytes() {
+  const std::size_t limit = control_group_limit();
+  return std::min(bytes_in_table("/proc/meminfo", "MemAvailable:"), limit - std::min(limit, resident_host_bytes()));
+}
+
+std::size_t resident_host_bytes() { return bytes_in_table("/proc/self/status", "VmRSS:"); }
+
+std::size_t peak_resident_host_bytes() { return bytes_in_table("/proc/self/status", "VmHWM:"); }
+
+}  // namespace slowlight

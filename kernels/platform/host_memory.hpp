@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+namespace slowlight {
+
+/// Pages straight from the system, so that releasing them lowers the resident size at once.
+void* map_pages(std::size_t bytes);
+void unmap_pages(void* memory, std::size_t bytes) noexcept;
+
+/// What the process could still use: free memory, within the limit of its control group.
+std::size_t available_host_bytes();
+std::size_t resident_host_bytes();
+std::size_t peak_resident_host_bytes();
+
+}  // namespace slowlight

@@ -1,0 +1,36 @@
+#pragma once
+
+// A kernel is a struct of plain values and device pointers, with
+//   kName       for profilers and messages,
+//   Scalar      float or double, the type of one lane,
+//   kVectorized false if the CPU too should run it one item at a time,
+//   size()      the number of items; a multiple of kLaneAlignment if vectorized,
+//   run<Real>(first), which does items first to first + kLanes<Real> - 1.
+// A file that includes backend.hpp and names the kernel in SLOWLIGHT_COMPILE_KERNEL is compiled once per back end.
+
+#include "kernels/platform/cuda_api.hpp"
+#include "kernels/platform/device.hpp"
+
+namespace slowlight {
+
+template <class Kernel>
+void run_on_cpu(const Device& device, const Kernel& kernel);
+
+template <class Kernel>
+void run_on_cuda(const Device& device, const Kernel& kernel);
+
+template <class Kernel>
+void launch(const Device& device, const Kernel& kernel) {
+  if (kernel.size() == 0) {
+    return;
+  }
+  if constexpr (kBuiltWithCuda) {
+    if (device.is_cuda()) {
+      run_on_cuda(device, kernel);
+      return;
+    }
+  }
+  run_on_cpu(device, kernel);
+}
+
+}  // namespace slowlight

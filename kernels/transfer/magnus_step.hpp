@@ -1,0 +1,50 @@
+#pragma once
+
+#include "kernels/transfer/step_rule.hpp"
+#include "kernels/transfer/uniform_slab.hpp"
+
+namespace slowlight {
+
+/// The depths of a step's visible part, and the correction for their order along it.
+template <class Real>
+struct MagnusStep {
+  TransferRates<Real> mean;    ///< the integral of the rates
+  TransferRates<Real> change;  ///< the length times their change
+  Real faraday_depth;
+  Stokes<Real> source_shift;
+  SlabResult<Real> result;
+};
+
+template <class Real>
+SLOWLIGHT_INLINE Triple<Real> faraday_rates(const Triple<TransferRates<Real>>& rates) {
+  return project(rates, [](const TransferRates<Real>& rate) { return abs(rate.mixing.rotation.z); });
+}
+
+/// A fourth-order Magnus step (Blanes et al. 2009, Phys. Rep. 470, 151): one uniform slab with the mean rates,
+/// corrected by their commutator with their change. The correction is damped where depths are too large for the series.
+template <class Real>
+SLOWLIGHT_INLINE MagnusStep<Real> magnus_step(const Stokes<Real>& entering, const Triple<TransferRates<Real>>& rates,
+                                              const StepRule<Real>& rule) {
+  TransferRates<Real> mean = combine(rates, rule.integral);
+  // A cut can give a sample a negative weight, which must not amplify the light.
+  mean.absorption = max(sqrt(dot(mean.mixing.dichroism, mean.mixing.dichroism)), mean.absorption);
+  const TransferRates<Real> change = combine(rates, rule.change);
+
+  const Real absorption_damping = 1.F / sqrt(1.F + square(mean.absorption) * (1.F / 36));
+  const Real rotation_damping =
+      1.F / (1.F + square(min(dot(mean.mixing.rotation, mean.mixing.rotation), 1e8F) * (1.F / 25)));
+  const auto damped = [&](const Mixing<Real>& m) {
+    return Mixing<Real>{m.dichroism * absorption_damping, m.rotation * rotation_damping};
+  };
+  const Mixing<Real> mean_mixing = damped(mean.mixing);
+  const Mixing<Real> mixing_change = damped(change.mixing);
+  const Stokes<Real> source_shift =
+      ((change.emission * mean.absorption - mean.emission * change.absorption) * absorption_damping +
+       mean_mixing * change.emission - mixing_change * mean.emission) *
+      (1.F / 12);
+  const Mixing<Real> mixing_shift = commutator(mean_mixing, mixing_change) * (absorption_damping * (1.F / 12));
+  return {mean, change, max(Real(0.F), combine(faraday_rates(rates), rule.integral)), source_shift,
+          cross_uniform_slab(entering, {mean.emission + source_shift, mean.absorption, mean.mixing + mixing_shift})};
+}
+
+}  // namespace slowlight

@@ -1,0 +1,94 @@
+#pragma once
+
+// Estimates of a step's error from its own three samples. The form of each term follows from the step's expansion. The
+// weights were fitted for the fewest samples at equal error, over fourteen images of varied dumps, views and
+// frequencies.
+
+#include "kernels/transfer/magnus_step.hpp"
+
+namespace slowlight {
+
+/// One size if the plasma is smooth along the step, and one if the step crosses the kinks between cells.
+template <class Real>
+struct StepError {
+  Real smooth, kinked;
+
+  friend SLOWLIGHT_INLINE StepError operator*(const StepError& a, Real scale) {
+    return {a.smooth * scale, a.kinked * scale};
+  }
+  friend SLOWLIGHT_INLINE StepError larger(const StepError& a, const StepError& b) {
+    return {max(a.smooth, b.smooth), max(a.kinked, b.kinked)};
+  }
+};
+
+template <class Real>
+struct StepErrors {
+  StepError<Real> stokes, faraday_depth;
+};
+
+/// The error of Simpson's rule as a share of its distance from the midpoint rule. It is small for a gentle curve.
+template <class Real>
+SLOWLIGHT_INLINE Real smooth_share(Real bend, Real integral) {
+  return min(6.F * bend / (integral + 1e-30F) + 0.04F, 1.F);
+}
+
+/// What the damped commutators leave out. Far into the series' failure, the error falls again with the depth.
+template <class Real>
+SLOWLIGHT_INLINE Real ordering_error(const MagnusStep<Real>& step, Real turn, Real polarized) {
+  const Vec3<Real>& rotation_change = step.change.mixing.rotation;
+  const Real turn_change = sum_of_magnitudes(rotation_change);
+  const Real first_order = (turn * sum_of_magnitudes(step.change.emission.polarization) +
+                            turn_change * sum_of_magnitudes(step.mean.emission.polarization) +
+                            sum_of_magnitudes(cross(step.mean.mixing.rotation, rotation_change)) * polarized) *
+                               (1.F / 12) +
+                           abs(step.source_shift.intensity);
+  const Real depth2 = square(turn) + square(turn_change) + square(step.mean.absorption);
+  return 0.12F * first_order * (depth2 / ((80.F + depth2) * (1.F + square(turn) * (1.F / 24))));
+}
+
+template <class Real>
+SLOWLIGHT_INLINE StepErrors<Real> estimate_errors(const Stokes<Real>& entering,
+                                                  const Triple<TransferRates<Real>>& rates, Real length_tg,
+                                                  const VisiblePart<Real>& part, const MagnusStep<Real>& step) {
+  using Rates = TransferRates<Real>;
+  const Real sixth = length_tg * (1.F / 6);
+  const Triple<Real> simpson{sixth, 4.F * sixth, sixth};
+  const Real whole_emission =
+      combine(project(rates, [](const Rates& rate) { return rate.emission.intensity; }), simpson);
+  const Real whole_absorption = combine(project(rates, [](const Rates& rate) { return rate.absorption; }), simpson);
+  const Real whole_faraday = combine(faraday_rates(rates), simpson);
+  const Rates bend = rates.begin + rates.end + rates.middle * Real(-2.F);
+  const Real emission_bend = sixth * sum_of_magnitudes(bend.emission);
+  const Real rotation_bend = sixth * sum_of_magnitudes(bend.mixing.rotation);
+
+  // Errors in absorption and rotation matter in proportion to the light that they act on.
+  const SlabResult<Real>& result = step.result;
+  const Real intensity = max(entering.intensity, result.stokes.intensity);
+  const Real polarized =
+      max(sum_of_magnitudes(entering.polarization) * result.transmitted, sum_of_magnitudes(result.stokes.polarization));
+  const Real escaping = 1.F / (1.F + step.mean.absorption);
+  const Real visible = part.to - part.from;
+  const Real turn = sqrt(dot(step.mean.mixing.rotation, step.mean.mixing.rotation));
+  const Real emission_error = (emission_bend + sixth * abs(bend.absorption) * intensity) * escaping * visible;
+  const Real depth_error = rotation_bend * visible;
+  const Real rotation_error = min(depth_error, 2.F) * polarized;
+  const Real rotation_share = smooth_share(rotation_bend, whole_faraday + turn);
+  const Real series_error =
+      (ordering_error(step, turn, polarized) + 0.6F * turn * emission_bend * visible / (36.F + square(turn))) *
+      escaping;
+
+  // A cut costs the rule an order, and a long step may pass over a visible sliver.
+  const Mask<Real> is_cut = visible < 1.F;
+  const Real at_stake = (whole_emission + whole_absorption * intensity) * escaping + whole_faraday * polarized;
+  const Real shared =
+      series_error + 4.5F * part.doubt * at_stake + select(is_cut, 0.2F * (emission_error + rotation_error), Real(0.F));
+  constexpr float kKinkShare = 0.65F;
+  return {.stokes = {shared + emission_error * smooth_share(emission_bend, whole_emission) +
+                         rotation_error * rotation_share,
+                     shared + kKinkShare * (emission_error + rotation_error) +
+                         select(is_cut, 0.075F * at_stake, Real(0.F))},
+          .faraday_depth = {depth_error * rotation_share + part.doubt * whole_faraday,
+                            kKinkShare * depth_error + part.doubt * whole_faraday}};
+}
+
+}  // namespace slowlight

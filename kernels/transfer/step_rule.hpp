@@ -1,0 +1,93 @@
+#pragma once
+
+// Integrates over the visible part of a step, from samples at its beginning, middle and end.
+
+#include "kernels/platform/lanes.hpp"
+
+namespace slowlight {
+
+/// Values at the beginning, middle and end of a step.
+template <class T>
+struct Triple {
+  T begin, middle, end;
+};
+
+template <class T, class Real>
+SLOWLIGHT_INLINE T combine(const Triple<T>& values, const Triple<Real>& weights) {
+  return values.begin * weights.begin + values.middle * weights.middle + values.end * weights.end;
+}
+
+template <class T, class Member>
+SLOWLIGHT_INLINE auto project(const Triple<T>& values, const Member& member) {
+  return Triple<decltype(member(values.begin))>{member(values.begin), member(values.middle), member(values.end)};
+}
+
+/// The share of a step that a cut leaves.
+template <class Real>
+struct VisiblePart {
+  Real from = 0.F, to = 1.F;
+  Real fill = 1.F;   ///< below 1 if the cut makes a gap between `from` and `to`
+  Real doubt = 0.F;  ///< the share of the step that may be on the wrong side of the cut
+};
+
+/// Where the parabola through three samples is positive.
+template <class Real>
+SLOWLIGHT_INLINE VisiblePart<Real> where_positive(const Triple<Real>& level) {
+  const Real curvature = 2.F * (level.begin + level.end) - 4.F * level.middle;
+  const Real lowest = min(min(level.begin, level.end), level.middle);
+  const Real highest = max(max(level.begin, level.end), level.middle);
+  // Well above the most by which the parabola can pass its samples, since the true level is a cubic.
+  const Real sag = 0.35F * abs(curvature) + 0.07F * abs(level.end - level.begin);
+  const Mask<Real> near = lowest < sag && highest > -sag;
+  VisiblePart<Real> part{.to = select(lowest > 0.F, Real(1.F), Real(0.F))};
+  if (!any(near)) {
+    return part;
+  }
+  const Real slope = level.end - level.begin - curvature;
+  const Real discriminant = slope * slope - 4.F * curvature * level.begin;
+  const Real steepness = sqrt(max(discriminant, 0.F));
+  const Real q = -0.5F * (slope + select(slope < 0.F, -steepness, steepness));
+  const Real one_root = clamp(level.begin / q, 0.F, 1.F);
+  const Real other_root = clamp(q / curvature, 0.F, 1.F);
+  const Real first = min(one_root, other_root);
+  const Real second = max(one_root, other_root);
+  const Mask<Real> crosses = near && discriminant > 0.F && second > first;
+  const Mask<Real> arch = curvature < 0.F;
+  const Mask<Real> gap = crosses && !arch && first > 0.F && second < 1.F;
+  part.from = select(crosses, select(arch, first, select(first > 0.F, Real(0.F), second)), part.from);
+  part.to = select(crosses, select(arch, second, select(second < 1.F, Real(1.F), first)), part.to);
+  part.fill = select(gap, 1.F - (second - first), part.fill);
+  // The cubic term that the parabola lacks moves a root by about the square of what its curvature did.
+  const Real bend = min(0.125F * abs(curvature) / (steepness + 1e-30F), 0.5F);
+  part.doubt =
+      select(near, select(gap, 0.25F * (second - first), Real(0.F)) + bend * (bend + 0.05F) + 0.005F, part.doubt);
+  return part;
+}
+
+template <class Real>
+SLOWLIGHT_INLINE VisiblePart<Real> overlap(const VisiblePart<Real>& a, const VisiblePart<Real>& b) {
+  const Real from = max(a.from, b.from);
+  return {from, max(min(a.to, b.to), from), a.fill * b.fill,
+          select(b.to > b.from, a.doubt, Real(0.F)) + select(a.to > a.from, b.doubt, Real(0.F))};
+}
+
+/// Weights for the parabola through three samples. With nothing cut, `integral` is Simpson's rule.
+template <class Real>
+struct StepRule {
+  Triple<Real> integral;
+  Triple<Real> change;  ///< the visible length times the change across it
+  Real visible_tg;
+
+  SLOWLIGHT_INLINE StepRule(Real length_tg, const VisiblePart<Real>& part) {
+    const Real width = part.to - part.from;
+    const Real centre = part.from + part.to - 1.F;  // from -1 to 1
+    visible_tg = length_tg * width * part.fill;
+    const Real moment2 = centre * centre + width * width * (1.F / 3);
+    const Real half = 0.5F * visible_tg;
+    integral = {half * (moment2 - centre), visible_tg * (1.F - moment2), half * (moment2 + centre)};
+    const Real scale = visible_tg * width;
+    change = {scale * (2.F * centre - 1.F), scale * -4.F * centre, scale * (2.F * centre + 1.F)};
+  }
+};
+
+}  // namespace slowlight

@@ -1,0 +1,9 @@
+#include "kernels/platform/backend.hpp"
+#include "kernels/transfer/transfer_rays.hpp"
+
+namespace slowlight {
+
+SLOWLIGHT_COMPILE_KERNEL(TransferRays<1>);
+SLOWLIGHT_COMPILE_KERNEL(TransferRays<kMaxSharedFrequencies>);
+
+}  // namespace slowlight
