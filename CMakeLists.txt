@@ -4,6 +4,7 @@ project(slowlight VERSION 0.1.0 LANGUAGES C CXX)
 option(SLOWLIGHT_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(SLOWLIGHT_TESTS "Build the tests" OFF)
 option(SLOWLIGHT_WERROR "Treat warnings as errors" OFF)
+option(SLOWLIGHT_FUZZ "Build the fuzzer of the decoder, with sanitizers; needs clang" OFF)
 option(SLOWLIGHT_STATIC "Link statically, for a machine without the libraries" OFF)
 set(SLOWLIGHT_CPU native CACHE STRING "The processor to build for, as in -march; x86-64-v3 suits mixed clusters")
 
@@ -25,9 +26,18 @@ target_compile_definitions(slowlight_options INTERFACE
   SLOWLIGHT_VERSION="${PROJECT_VERSION}" SLOWLIGHT_WITH_CUDA=$<BOOL:${SLOWLIGHT_WITH_CUDA}>)
 # Fused multiply-adds are off except where a kernel asks for them: the codec's bits must not depend on the machine.
 set(cxx_options -march=${SLOWLIGHT_CPU} -ffp-contract=off -fno-math-errno
-  -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${SLOWLIGHT_WERROR}>:-Werror>)
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>
+  $<$<BOOL:${SLOWLIGHT_WERROR}>:-Werror>)
 target_compile_options(slowlight_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>"
   "$<$<COMPILE_LANGUAGE:CUDA>:${SLOWLIGHT_NVCC_OPTIONS}>")
+
+if(SLOWLIGHT_FUZZ)
+  add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+    -fno-sanitize-coverage=trace-cmp)
+  add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+  add_link_options(-fsanitize=address,undefined)
+  add_subdirectory(tests/fuzz)
+endif()
 
 add_subdirectory(kernels)
 add_subdirectory(codec)

@@ -14,6 +14,7 @@ void add_decode_command(CLI::App& app, Reporter& reporter);
 void add_watch_command(CLI::App& app, Reporter& reporter);
 void add_verify_command(CLI::App& app, Reporter& reporter);
 void add_score_command(CLI::App& app, Reporter& reporter);
+void add_bench_command(CLI::App& app, Reporter& reporter);
 void add_info_command(CLI::App& app, Reporter& reporter);
 
 void add_threads_option(CLI::App& command, int& threads);

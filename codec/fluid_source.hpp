@@ -61,6 +61,8 @@ class FluidSource {
   virtual std::size_t estimate_bytes(StateRange states, std::span<const int> tiles) const = 0;
   /// `states` lie within one group, and `tiles` rise.
   virtual void load(StateRange states, std::span<const int> tiles, const Receiver& receive) = 0;
+  /// Does the host's share of a load that will come next, while the device is busy.
+  virtual void prefetch(StateRange states, std::span<const int> tiles) = 0;
   virtual ReadCounts counts() const = 0;
 };
 

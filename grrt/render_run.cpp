@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <nlohmann/json.hpp>
+
 #include "codec/io/stopwatch.hpp"
 #include "codec/io/text.hpp"
 #include "grrt/config/choices.hpp"
@@ -87,6 +89,7 @@ void run_render(RenderConfig config, const RunOptions& options, Reporter& report
 
   RenderStatistics statistics;
   std::size_t freed_bytes = 0;
+  std::size_t passes = 0;
   {
     Renderer renderer(config, timeline, *source, device, OutputFolder::host_bytes(config));
     announce(describe_plan(renderer.plan(), device));
@@ -94,6 +97,7 @@ void run_render(RenderConfig config, const RunOptions& options, Reporter& report
       announce("To read:  about " + describe_reading(renderer.bytes_to_read(), catalog));
       return;
     }
+    passes = renderer.plan().passes();
     output.begin();
     statistics = renderer.render([&](Frame&& frame) { output.add(std::move(frame)); }, reporter);
     freed_bytes = device.is_cuda() ? available_host_bytes() / 2 : device.allocated_bytes();
@@ -102,6 +106,18 @@ void run_render(RenderConfig config, const RunOptions& options, Reporter& report
 
   const double seconds = stopwatch.seconds();
   const double rays = static_cast<double>(config.camera.width) * config.camera.height * timeline.frame_count();
+  const nlohmann::ordered_json report{
+      {"device", device.description()},
+      {"frames", timeline.frame_count()},
+      {"seconds", seconds},
+      {"passes", passes},
+      {"samples_per_ray", statistics.samples / rays},
+      {"bytes_read", source->counts().bytes},
+      {"input_bytes", catalog.stored_bytes},
+      {"tiles_decoded", source->counts().tiles},
+      {"peak_host_bytes", peak_resident_host_bytes()},
+      {"peak_gpu_bytes", device.is_cuda() ? nlohmann::ordered_json(device.peak_bytes()) : nullptr}};
+  publish_text(config.output / "report.json", report.dump(2) + "\n", Durability::kAtomic);
   describe_light(config, timeline, output, reporter, results);
   results << fmt::format("Read:     {}; {} decoded\n", describe_reading(source->counts().bytes, catalog),
                          counted(source->counts().tiles, "tile"));

@@ -5,12 +5,17 @@ if(SLOWLIGHT_WITH_CUDA)
   target_sources(slowlight_kernels PRIVATE platform/cuda_api.cu)
 endif()
 
+set(fast_options -ffp-contract=fast)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  list(APPEND fast_options -fschedule-insns -fsched-pressure)  # interleaves the long chains of the transfer
+endif()
+
 # Compiles a list of kernels once for the CPU and once for CUDA. FAST allows fused and approximate arithmetic.
 function(slowlight_add_kernels source arithmetic)
   string(COMPARE EQUAL ${arithmetic} FAST fast)
   target_sources(slowlight_kernels PRIVATE ${source})
   set_source_files_properties(${source} PROPERTIES
-    COMPILE_DEFINITIONS SLOWLIGHT_FAST_MATH=${fast} COMPILE_OPTIONS $<${fast}:-ffp-contract=fast>)
+    COMPILE_DEFINITIONS SLOWLIGHT_FAST_MATH=${fast} COMPILE_OPTIONS "$<${fast}:${fast_options}>")
   if(SLOWLIGHT_WITH_CUDA)
     set(twin ${CMAKE_CURRENT_BINARY_DIR}/${source}.cu)
     file(CONFIGURE OUTPUT ${twin} CONTENT "#include \"kernels/${source}\"\n")

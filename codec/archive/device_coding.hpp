@@ -30,17 +30,22 @@ class GroupStorage {
   explicit GroupStorage(Device& device) : values_(device), exact_(device), step_codes_(device) {}
 
   GroupBuffer reserve(std::size_t tiles, int states, int channels, int cells) {
-    values_.resize(tiles * states * channels * cells);
+    values_.resize(tiles * tile_stride(states, channels, cells));
     exact_.resize(values_.size() / kRowCells);
     step_codes_.resize(tiles * channels);
     return {values_.data(), exact_.data(), step_codes_.data(), states, channels, cells};
   }
 
   static std::size_t bytes(std::size_t tiles, int states, int channels, int cells) {
-    return tiles * channels * (states * cells * sizeof(float) + states * cells / kRowCells + 1);
+    const std::size_t values = tile_stride(states, channels, cells);
+    return tiles * (values * sizeof(float) + values / kRowCells + 4 * channels);
   }
 
  private:
+  static std::size_t tile_stride(int states, int channels, int cells) {
+    return GroupBuffer{.states = states, .channels = channels, .cells = cells}.tile_stride();
+  }
+
   DeviceArray<float> values_;
   DeviceArray<std::uint8_t> exact_, step_codes_;
 };

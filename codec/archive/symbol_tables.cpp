@@ -6,17 +6,17 @@
 namespace slowlight {
 
 int level_of(int magnitude_1024ths) {
-  int level = std::clamp(magnitude_1024ths / 1024 + 14, 17, kContexts - 1);
+  int level = std::clamp(magnitude_1024ths / 1024 + 14, 17, kLevels - 1);
   while (level > 1 && level_magnitude(level) > magnitude_1024ths) {
     --level;
   }
   return level;
 }
 
-const std::array<std::array<std::uint8_t, kNeighbourSums>, kContexts>& context_table() {
+const std::array<std::array<std::uint8_t, kNeighbourSums>, kLevels>& context_table() {
   static const auto table = [] {
-    std::array<std::array<std::uint8_t, kNeighbourSums>, kContexts> contexts{};
-    for (int level = 1; level < kContexts; ++level) {
+    std::array<std::array<std::uint8_t, kNeighbourSums>, kLevels> contexts{};
+    for (int level = 1; level < kLevels; ++level) {
       for (int sum = 0; sum < kNeighbourSums; ++sum) {
         contexts[level][sum] = static_cast<std::uint8_t>(level_of((1024 * sum + 2 * level_magnitude(level)) / 6));
       }

@@ -17,7 +17,7 @@ bool are_valid(const SymbolFrequencies& frequencies);
 void fill_decoding_tables(const SymbolFrequencies& frequencies, DecodingTables& tables);
 
 /// [level of the plane][neighbour sum]
-const std::array<std::array<std::uint8_t, kNeighbourSums>, kContexts>& context_table();
+const std::array<std::array<std::uint8_t, kNeighbourSums>, kLevels>& context_table();
 /// The highest level, from 1 up, whose magnitude is at most this.
 int level_of(int magnitude_1024ths);
 

@@ -62,7 +62,7 @@ std::vector<StreamSpan> LoadedUnits::spans(std::size_t first_slot, std::size_t s
     }
     for (int stream = 0; stream < streams_per_unit; ++stream) {
       const std::size_t length = stream + 1 < streams_per_unit ? lengths[stream] : end - at;
-      expect(length >= 4 && length <= end - at, "a stream in it has an impossible length");
+      expect(length >= kLeastStreamWords && length <= end - at, "a stream in it has an impossible length");
       result.push_back({static_cast<std::uint32_t>(at - origin), static_cast<std::uint32_t>(at + length - origin)});
       at += length;
     }
@@ -131,7 +131,7 @@ UnitFile::UnitFile(const std::filesystem::path& path, const FileEntry& entry, co
   for (const PartHeader& part : header_.parts) {
     std::vector<std::size_t>& offsets = unit_offsets_.emplace_back();
     for (const std::size_t words : part.unit_words) {
-      expect(words >= 4 && 2 * words <= size - records_offset_, "its index reaches past its end");
+      expect(words >= kLeastStreamWords && 2 * words <= size - records_offset_, "its index reaches past its end");
       offsets.push_back(records_offset_);
       records_offset_ += 2 * words;
     }

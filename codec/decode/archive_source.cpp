@@ -30,11 +30,14 @@ std::size_t ArchiveSource::estimate_bytes(StateRange states, std::span<const int
   return bytes;
 }
 
+void ArchiveSource::prefetch(StateRange states, std::span<const int> tiles) { decoder_.read(0, states, tiles); }
+
 void ArchiveSource::load(StateRange states, std::span<const int> tiles, const Receiver& receive) {
   decoder_.decode(0, states, tiles, [&](const DecodedTiles& decoded) {
-    receive({{decoded.values, decoded.tile_stride, static_cast<int>(decoded.count), states.count()},
-             static_cast<int>(decoded.first_slot),
-             states.first});
+    receive(
+        {{decoded.values, decoded.tile_stride, decoded.state_stride, static_cast<int>(decoded.count), states.count()},
+         static_cast<int>(decoded.first_slot),
+         states.first});
   });
   tiles_decoded_ += tiles.size();
 }

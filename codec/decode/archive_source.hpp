@@ -13,6 +13,7 @@ class ArchiveSource : public FluidSource {
   LoadCost load_cost(std::size_t tiles) const override { return decoder_.cost(tiles); }
   std::size_t estimate_bytes(StateRange states, std::span<const int> tiles) const override;
   void load(StateRange states, std::span<const int> tiles, const Receiver& receive) override;
+  void prefetch(StateRange states, std::span<const int> tiles) override;
   ReadCounts counts() const override { return {decoder_.bytes_read(), tiles_decoded_}; }
 
  private:

@@ -86,18 +86,18 @@ std::vector<RestoredState> restore_states(const Archive& archive, StateRange sta
     if (std::ranges::none_of(part.channels, is_wanted, &ChannelPlace::field)) {
       continue;
     }
-    const std::size_t state_stride = part.channels.size() * part.tiling.tile_cells();
+
     decoder.decode_all(index, states, [&](const DecodedTiles& decoded) {
       const float* values = decoded.values;
       if (device.is_cuda()) {
-        downloaded.resize((decoded.count - 1) * decoded.tile_stride + restored.size() * state_stride);
+        downloaded.resize((decoded.count - 1) * decoded.tile_stride + restored.size() * decoded.state_stride);
         device.copy(downloaded.data(), values, downloaded.size() * sizeof(float));
         values = downloaded.data();
       }
       parallel_for(restored.size(), device.threads(), [&](std::size_t state) {
         for (std::size_t slot = 0; slot < decoded.count; ++slot) {
           restored[state].values.scatter(part, static_cast<int>(decoded.first_slot + slot),
-                                         values + slot * decoded.tile_stride + state * state_stride);
+                                         values + slot * decoded.tile_stride + state * decoded.state_stride);
         }
       });
     });

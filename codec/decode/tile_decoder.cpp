@@ -13,6 +13,7 @@ TileDecoder::TileDecoder(const Archive& archive, Device& device)
       streams_{Streams(device), Streams(device), Streams(device)},
       coding_(device),
       storage_(device),
+      filters_(device),
       tiles_(device),
       failed_(device, 3) {}
 
@@ -68,10 +69,9 @@ TileDecoder::Source TileDecoder::load(FileId id, int part, std::span<const int> 
   return source;
 }
 
-void TileDecoder::decode_batch(const std::vector<Source>& sources, const GroupBuffer& buffer, std::size_t first_slot,
-                               std::size_t count) {
-  for (std::size_t index = 0; index < sources.size(); ++index) {
-    const Source& source = sources[index];
+void TileDecoder::decode_batch(const GroupBuffer& buffer, std::size_t first_slot, std::size_t count) {
+  for (std::size_t index = 0; index < sources_.size(); ++index) {
+    const Source& source = sources_[index];
     const std::vector<std::size_t>& starts = source.units.starts;
     Streams& streams = streams_[index];
     streams.spans.assign(archive_.blaming(
@@ -80,7 +80,10 @@ void TileDecoder::decode_batch(const std::vector<Source>& sources, const GroupBu
         std::span(source.units.words).subspan(starts[first_slot], starts[first_slot + count] - starts[first_slot]));
     const StreamsView view{streams.tables.data(), streams.words.data(), streams.spans.data(), failed_.data() + index};
     if (source.id.is_anchor) {
-      launch(device_, DecodeAnchors{view, buffer, index == 0 ? 0 : buffer.states - 1, count});
+      filters_.resize(count * buffer.channels);
+      const AnchorPlanes planes{buffer, index == 0 ? 0 : buffer.states - 1, count, filters_.data()};
+      launch(device_, DecodeDistances{view, planes});
+      launch(device_, ApplyDistances{planes});
       continue;
     }
     launch(device_, DecodeCodes{view, buffer, coding_.steps(), count});
@@ -89,9 +92,25 @@ void TileDecoder::decode_batch(const std::vector<Source>& sources, const GroupBu
     }
   }
   const std::vector<int> failed = failed_.to_host();
-  for (std::size_t index = 0; index < sources.size(); ++index) {
-    archive_.blaming(sources[index].id, [&] { expect_checksum(failed[index] == 0, "a stream in it does not decode"); });
+  for (std::size_t index = 0; index < sources_.size(); ++index) {
+    archive_.blaming(sources_[index].id,
+                     [&] { expect_checksum(failed[index] == 0, "a stream in it does not decode"); });
   }
+}
+
+void TileDecoder::read(int part, StateRange states, std::span<const int> tiles) {
+  const std::vector<FileId> files = files_for(states);
+  if (tiles.empty() || (std::ranges::equal(files, sources_, {}, {}, &Source::id) && sources_[0].part == part &&
+                        std::ranges::equal(sources_[0].units.tiles, tiles))) {
+    return;
+  }
+  sources_.clear();
+  std::vector<Source> loaded;
+  loaded.reserve(files.size());
+  for (const FileId id : files) {
+    loaded.push_back(load(id, part, tiles));
+  }
+  sources_ = std::move(loaded);
 }
 
 void TileDecoder::decode_all(int part, StateRange states, const Receiver& receive) {
@@ -104,27 +123,29 @@ void TileDecoder::decode(int part, StateRange states, std::span<const int> tiles
   }
   const Manifest& manifest = archive_.manifest();
   const MeshPart& mesh = archive_.parts()[part];
-  std::vector<Source> sources;
+  read(part, states, tiles);
   const auto tables = std::make_unique<DecodingTables>();
-  for (const FileId id : files_for(states)) {
-    const FileHeader& header = sources.emplace_back(load(id, part, tiles)).file->header();
+  for (std::size_t index = 0; index < sources_.size(); ++index) {
+    const FileHeader& header = sources_[index].file->header();
     fill_decoding_tables(header.parts[part].frequencies, *tables);
-    streams_[sources.size() - 1].tables.assign({tables.get(), 1});
-    if (!id.is_anchor) {
+    streams_[index].tables.assign({tables.get(), 1});
+    if (!sources_[index].id.is_anchor) {
       coding_.assign(manifest.settings, mesh, header.parts[part].coding, header.steps);
     }
   }
   tiles_.assign(tiles);
   failed_.fill_bytes(0, 0, failed_.size());
-  const StateRange held = sources.size() == 1 ? states : manifest.states_of(sources[0].id.number);
+  const StateRange held = sources_.size() == 1 ? states : manifest.states_of(sources_[0].id.number);
   const std::size_t batch = std::min(tiles.size(), batch_tiles(held.count(), mesh.channel_count()));
   const GroupBuffer buffer = storage_.reserve(batch, held.count(), mesh.channel_count(), mesh.tiling.tile_cells());
   for (std::size_t first = 0; first < tiles.size(); first += batch) {
     const std::size_t count = std::min(batch, tiles.size() - first);
-    decode_batch(sources, buffer, first, count);
-    receive({buffer.values + buffer.plane(0, states.first - held.first, 0), buffer.tile_stride(), first, count});
+    decode_batch(buffer, first, count);
+    receive({buffer.values + buffer.plane(0, states.first - held.first, 0), buffer.tile_stride(),
+             static_cast<std::size_t>(buffer.state_stride()), first, count});
   }
-  last_anchor_ = std::move(sources[sources.size() == 1 ? 0 : 1]);
+  last_anchor_ = std::move(sources_[sources_.size() == 1 ? 0 : 1]);
+  sources_.clear();
 }
 
 }  // namespace slowlight

@@ -8,7 +8,7 @@ namespace slowlight {
 /// Some tiles through a range of states, on the device until the receiver returns.
 struct DecodedTiles {
   const float* values;  ///< [tile][state][channel][cell]
-  std::size_t tile_stride;
+  std::size_t tile_stride, state_stride;
   std::size_t first_slot, count;  ///< their places in the request
 };
 
@@ -21,6 +21,8 @@ class TileDecoder {
 
   /// `states` are one anchor, or lie within one group and its anchors. `tiles` rise.
   void decode(int part, StateRange states, std::span<const int> tiles, const Receiver& receive);
+  /// Reads and checks the units that `decode` would, so that it need not.
+  void read(int part, StateRange states, std::span<const int> tiles);
   /// Every tile, so that a tile's slot is its number.
   void decode_all(int part, StateRange states, const Receiver& receive);
 
@@ -48,16 +50,17 @@ class TileDecoder {
 
   Source load(FileId id, int part, std::span<const int> tiles);
   std::size_t batch_tiles(int states, int channels) const;
-  void decode_batch(const std::vector<Source>& sources, const GroupBuffer& buffer, std::size_t first_slot,
-                    std::size_t count);
+  void decode_batch(const GroupBuffer& buffer, std::size_t first_slot, std::size_t count);
 
   const Archive& archive_;
   Device& device_;
   /// A sweep needs one group's last anchor again as the next one's first.
   Source last_anchor_;
+  std::vector<Source> sources_;
   std::array<Streams, 3> streams_;
   DeviceCoding coding_;
   GroupStorage storage_;
+  DeviceArray<AxisFilters> filters_;
   DeviceArray<int> tiles_, failed_;
   std::size_t bytes_read_ = 0;
 };

@@ -60,6 +60,13 @@ struct DumpHeader {
   DumpLayout layout;
 };
 
+struct KharmaField {
+  const char* name;
+  int components;
+};
+inline constexpr std::array<KharmaField, 4> kKharmaPrimitives{
+    {{"prims.rho", 1}, {"prims.u", 1}, {"prims.uvec", 3}, {"prims.B", 3}}};
+
 /// A sound file that holds no fluid, such as a grid or an image.
 class NotADump : public hdf5::Error {
  public:

@@ -11,6 +11,7 @@ namespace {
 
 using hdf5::check;
 using hdf5::Handle;
+using hdf5::timeless;
 
 void copy_attributes(hid_t source, hid_t target) {
   std::vector<std::string> names;
@@ -35,13 +36,6 @@ void copy_attributes(hid_t source, hid_t target) {
 #endif
     check(status, action);
   }
-}
-
-/// Without times, so that equal dumps give equal archives.
-Handle timeless(hid_t kind) {
-  Handle properties(H5Pcreate(kind), "copy an object");
-  H5Pset_obj_track_times(properties, false);
-  return properties;
 }
 
 struct SkeletonMaker {

@@ -46,21 +46,40 @@ std::size_t DumpSource::estimate_bytes(StateRange states, std::span<const int> t
   return tiles.empty() ? 0 : series_.stored_bytes / series_.dumps.size() * std::max(states.count() - 1, 1);
 }
 
-std::size_t DumpSource::read(const DumpEntry& dump) {
-  return with_open_dump(dump, catalog_.simulation, [&](const hdf5::File& file, const DumpHeader& header) {
+void DumpSource::read(int state, std::span<const int> tiles) {
+  const bool same_tiles = std::ranges::equal(tiles, paged_tiles_);
+  if (state == state_in_memory_ && (is_whole_ || same_tiles)) {
+    return;
+  }
+  state_in_memory_ = -1;
+  const DumpEntry& dump = series_.dumps[state];
+  with_open_dump(dump, catalog_.simulation, [&](const hdf5::File& file, const DumpHeader& header) {
     require_one_level(header.layout, dump.path);
-    values_.layout = with_fields(header.layout, {});
-    return values_.read(file, header.layout, device_.threads());
+    const DumpLayout layout = with_fields(header.layout, {});
+    const bool is_compressed =
+        H5Pget_nfilters(hdf5::Handle(H5Dget_create_plist(file.dataset(layout.fields[0].dataset)), "read a layout")) > 0;
+    if (std::exchange(values_.layout, layout) != layout || !same_tiles || is_compressed != pages_.empty()) {
+      paged_tiles_.assign(tiles.begin(), tiles.end());
+      pages_ = is_compressed ? DumpValues::Pages() : values_.pages_of(mesh_parts(layout).front(), tiles);
+    }
+    const DumpValues::ReadResult result = values_.read(file, header.layout, device_.threads(), pages_);
+    counts_.bytes += result.bytes;
+    is_whole_ = result.is_whole;
   });
+  state_in_memory_ = state;
+}
+
+void DumpSource::prefetch(StateRange states, std::span<const int> tiles) {
+  // The state in memory may be the first that the load needs, and there is room for only one.
+  if (!tiles.empty() && states.first != state_in_memory_) {
+    read(states.first, tiles);
+  }
 }
 
 void DumpSource::load(StateRange states, std::span<const int> tiles, const Receiver& receive) {
   const std::size_t tile_values = std::size_t{kChannels} * catalog_.tiling.tile_cells();
   for (int state = states.first; state <= states.last && !tiles.empty(); ++state) {
-    if (std::exchange(state_in_memory_, -1) != state) {
-      counts_.bytes += read(series_.dumps[state]);
-    }
-    state_in_memory_ = state;
+    read(state, tiles);
     const MeshPart fluid = mesh_parts(values_.layout).front();
     for (std::size_t first = 0; first < tiles.size(); first += kTilesPerPart) {
       const std::size_t count = std::min(kTilesPerPart, tiles.size() - first);
@@ -68,7 +87,8 @@ void DumpSource::load(StateRange states, std::span<const int> tiles, const Recei
       parallel_for(count, device_.threads(),
                    [&](std::size_t slot) { values_.gather(fluid, tiles[first + slot], &staged_[slot * tile_values]); });
       uploaded_.assign(staged_);
-      receive({{uploaded_.data(), tile_values, static_cast<int>(count), 1}, static_cast<int>(first), state});
+      receive(
+          {{uploaded_.data(), tile_values, tile_values, static_cast<int>(count), 1}, static_cast<int>(first), state});
     }
   }
   counts_.tiles += tiles.size();

@@ -15,18 +15,23 @@ class DumpSource : public FluidSource {
   LoadCost load_cost(std::size_t tiles) const override;
   std::size_t estimate_bytes(StateRange states, std::span<const int> tiles) const override;
   void load(StateRange states, std::span<const int> tiles, const Receiver& receive) override;
+  void prefetch(StateRange states, std::span<const int> tiles) override;
   ReadCounts counts() const override { return counts_; }
 
  private:
   static constexpr std::size_t kTilesPerPart = 256;
 
-  std::size_t read(const DumpEntry& dump);
+  /// Makes sure that these tiles of the state are in memory.
+  void read(int state, std::span<const int> tiles);
 
   DumpSeries series_;
   Device& device_;
   FluidCatalog catalog_;
   DumpValues values_;
   int state_in_memory_ = -1;
+  bool is_whole_ = false;
+  std::vector<int> paged_tiles_;  ///< all that are in memory, unless the state is whole
+  DumpValues::Pages pages_;
   std::vector<float> staged_;
   DeviceArray<float> uploaded_;
   ReadCounts counts_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "codec/io/bulk_read.hpp"
+#include "codec/io/partial_read.hpp"
 
 namespace slowlight {
 namespace {
@@ -20,6 +20,17 @@ T stored_at(const Bytes& bytes, std::size_t offset) {
 template <class T>
 void store_at(Bytes& bytes, std::size_t offset, T value) {
   std::memcpy(&bytes[offset * sizeof(T)], &value, sizeof(T));
+}
+
+template <class T>
+void copy_row(const float* source, std::size_t source_stride, T* target, std::size_t target_stride) {
+  if (source_stride == 1 && target_stride == 1) {
+    std::copy_n(source, kRow, target);
+    return;
+  }
+  for (std::size_t column = 0; column < kRow; ++column) {
+    target[column * target_stride] = source[column * source_stride];
+  }
 }
 
 }  // namespace
@@ -41,22 +52,57 @@ DumpLayout with_fields(const DumpLayout& layout, const std::vector<std::string>&
   return result;
 }
 
-std::size_t DumpValues::read(const hdf5::File& file, const DumpLayout& found, int threads) {
-  fields.resize(layout.fields.size());
-  std::vector<hdf5::BulkTarget> targets;
-  for (std::size_t index = 0; index < fields.size(); ++index) {
-    const FieldLayout& field = layout.fields[index];
-    fields[index].resize(std::ranges::count(found.fields, field) > 0 ? layout.bytes_of(field) : 0);
-    if (!fields[index].empty()) {
-      targets.push_back({field.dataset, memory_type(field.type), fields[index]});
+DumpValues::Pages DumpValues::pages_of(const MeshPart& part, std::span<const int> tiles) const {
+  Pages pages;
+  for (const FieldLayout& field : layout.fields) {
+    pages.emplace_back(layout.bytes_of(field) / hdf5::kPageBytes + 1);
+  }
+  for (const int tile : tiles) {
+    const TileCells cells(layout.blocks, part, tile);
+    for (const ChannelPlace& channel : part.channels) {
+      const FieldLayout& field = layout.fields[channel.field];
+      const auto page = [&](int cell) {
+        return (channel.component * field.component_stride + cells.offset(field, cell)) * size_of(field.type) /
+               hdf5::kPageBytes;
+      };
+      // Within one block, a row lies between its ends; but only a row that runs along the file lies close together.
+      const int stride = cells.is_plain() && field.cell_strides[0] == 1 ? kRow : 1;
+      for (int cell = 0; cell < part.tiling.tile_cells(); cell += stride) {
+        pages[channel.field][page(cell)] = true;
+        pages[channel.field][page(cell + stride - 1)] = true;
+      }
     }
+  }
+  return pages;
+}
+
+DumpValues::ReadResult DumpValues::read(const hdf5::File& file, const DumpLayout& found, int threads,
+                                        const Pages& pages) {
+  fields.resize(layout.fields.size());
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    fields[index].resize(
+        std::ranges::count(found.fields, layout.fields[index]) > 0 ? layout.bytes_of(layout.fields[index]) : 0);
   }
   const bool has_fluid =
       std::ranges::none_of(layout.primitives, [&](ChannelPlace place) { return fields[place.field].empty(); });
   if (found.blocks != layout.blocks || !has_fluid) {
     throw hdf5::Error("its blocks, or the precision of its fields, differ from those of the earlier dumps");
   }
-  return hdf5::read_in_bulk(file, targets, threads);
+  ReadResult result{0, true};
+  std::vector<hdf5::BulkTarget> targets;
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    const hdf5::BulkTarget target{layout.fields[index].dataset, memory_type(layout.fields[index].type), fields[index]};
+    if (target.bytes.empty()) {
+      continue;
+    }
+    if (const auto bytes = pages.empty() ? std::nullopt : hdf5::read_pages(file, target, pages[index], threads)) {
+      result = {result.bytes + *bytes, false};
+    } else {
+      targets.push_back(target);
+    }
+  }
+  result.bytes += hdf5::read_in_bulk(file, targets, threads);
+  return result;
 }
 
 double DumpValues::value(int field, std::size_t offset) const {
@@ -95,10 +141,8 @@ void DumpValues::gather(const MeshPart& part, int tile, T* target) const {
       std::fill_n(target, count, 0);
     } else if (cells.is_plain() && is_single) {
       for (int row = 0; row < count; row += kRow) {
-        const std::size_t first = origin + cells.offset(field, row);
-        for (int column = 0; column < kRow; ++column) {
-          target[row + column] = stored_at<float>(bytes, first + column * field.cell_strides[0]);
-        }
+        copy_row(reinterpret_cast<const float*>(bytes.data()) + origin + cells.offset(field, row),
+                 field.cell_strides[0], target + row, 1);
       }
     } else {
       for (int cell = 0; cell < count; ++cell) {
@@ -122,13 +166,18 @@ void DumpValues::scatter(const MeshPart& part, int tile, const float* source) {
     const FieldLayout& field = layout.fields[channel.field];
     Bytes& bytes = fields[channel.field];
     const std::size_t origin = channel.component * field.component_stride;
-    const bool by_rows = cells.is_plain() && field.type == ValueType::kFloat32 && field.cell_strides[0] == 1;
-    for (int cell = 0; cell < count && !bytes.empty(); cell += by_rows ? kRow : 1) {
-      const std::size_t at = origin + cells.offset(field, cell);
-      if (by_rows) {
-        std::memcpy(&bytes[at * sizeof(float)], source + cell, kRow * sizeof(float));
-      } else if (cells.is_plain() || cells.owns(cell)) {
-        put(channel.field, at, source[cell]);
+    if (bytes.empty()) {
+      // The dump lacks this field, or it was not asked for.
+    } else if (cells.is_plain() && field.type == ValueType::kFloat32) {
+      for (int row = 0; row < count; row += kRow) {
+        copy_row(source + row, 1, reinterpret_cast<float*>(bytes.data()) + origin + cells.offset(field, row),
+                 field.cell_strides[0]);
+      }
+    } else {
+      for (int cell = 0; cell < count; ++cell) {
+        if (cells.owns(cell)) {
+          put(channel.field, origin + cells.offset(field, cell), source[cell]);
+        }
       }
     }
     source += count;

@@ -12,9 +12,17 @@ struct DumpValues {
   DumpLayout layout;
   std::vector<Bytes> fields;  ///< empty for those that are absent
 
-  /// Reads those fields of `layout` that the file, whose own layout is `found`, holds in the same form. Returns the
-  /// bytes that they take in it.
-  std::size_t read(const hdf5::File& file, const DumpLayout& found, int threads);
+  struct ReadResult {
+    std::size_t bytes;
+    bool is_whole;
+  };
+  /// For each field, the pages of its bytes that are wanted.
+  using Pages = std::vector<std::vector<bool>>;
+
+  /// Reads those fields of `layout` that the file, whose own layout is `found`, holds in the same form. Given `pages`,
+  /// it reads no more than those of an uncompressed field.
+  ReadResult read(const hdf5::File& file, const DumpLayout& found, int threads, const Pages& pages = {});
+  Pages pages_of(const MeshPart& part, std::span<const int> tiles) const;
 
   double value(int field, std::size_t offset) const;
   void put(int field, std::size_t offset, float value);

@@ -146,10 +146,6 @@ std::optional<FieldLayout> read_field(const hdf5::File& file, const std::string&
 }
 
 void find_primitives(DumpLayout& layout, const Index3& block_size) {
-  struct Wanted {
-    const char* name;
-    int components;
-  };
   const std::vector<std::string> present = layout.datasets();
   const bool holds_fluid = std::ranges::any_of(
       present, [](const std::string& name) { return name.starts_with("prims.") || name.starts_with("c.c.bulk."); });
@@ -157,7 +153,7 @@ void find_primitives(DumpLayout& layout, const Index3& block_size) {
     throw NotADump(fmt::format("it holds no fluid, only [{}]", fmt::join(present, ", ")));
   }
   int channel = 0;
-  for (const Wanted wanted : {Wanted{"prims.rho", 1}, {"prims.u", 1}, {"prims.uvec", 3}, {"prims.B", 3}}) {
+  for (const KharmaField& wanted : kKharmaPrimitives) {
     const auto field = std::ranges::find(layout.fields, wanted.name, &FieldLayout::dataset);
     if (field == layout.fields.end()) {
       throw Error(fmt::format("it lacks {} and has [{}]; check `variables` in the run's output block", wanted.name,

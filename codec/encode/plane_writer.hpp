@@ -11,8 +11,8 @@ namespace slowlight {
 class PlaneWriter {
  public:
   void clear();
-  /// At most 16.
-  void add_bits(std::uint32_t value, int count) { add_bits(0, value, count); }
+  /// At most 32.
+  void add_bits(std::uint32_t value, int count);
   /// A cell whose bit in `exact` is set holds the bits of its value. `exact` may be null.
   void add_plane(const std::int32_t* cells, const std::uint8_t* exact, int rows);
 
@@ -23,16 +23,16 @@ class PlaneWriter {
   static std::vector<std::uint32_t> coding_table(const SymbolFrequencies& frequencies);
 
  private:
-  struct Token {
-    std::uint16_t value;  ///< raw bits, or the symbol's place in the tables
-    std::uint8_t raw_bits;
-    std::uint8_t coder;
-  };
+  void add_symbol(int coder, int context, int symbol) {
+    tokens_[token_count_++] = static_cast<std::uint16_t>((context * kSymbols + symbol) * kCoders + coder);
+  }
+  void add_raw_part(int symbol, std::uint32_t value);
 
-  void add_bits(int coder, std::uint32_t value, int count);
-  void add_raw_part(int coder, int symbol, std::uint32_t value);
-
-  std::vector<Token> tokens_;
+  std::vector<std::uint16_t> tokens_;  ///< a place in the tables, and a coder
+  std::size_t token_count_ = 0;
+  Unit raw_words_;
+  std::uint64_t pending_bits_ = 0;
+  int pending_count_ = 0;
   int level_ = 0;
 };
 

@@ -47,7 +47,7 @@ Mask<Real> is_ordinary(const Primitives& p) {
 
 SLOWLIGHT_INLINE void add_errors(const Primitives& truth, const Primitives& other, Mask<Real> counts,
                                  std::array<Real, kQuantities>& sums) {
-  const auto logarithm = [](Real value) { return kLn2 * portable_log2(value); };
+  const auto logarithm = [](Real value) __attribute__((always_inline)) { return kLn2 * portable_log2(value); };
   const auto expected = field_quantities(truth, logarithm);
   const auto found = field_quantities(other, logarithm);
   for (int quantity = 0; quantity < kQuantities; ++quantity) {
@@ -77,7 +77,7 @@ struct TileSurvey {
   }
 };
 
-TileSurvey survey_tile(const PartGroup& group, const ChannelCoding& vector_coding, int tile) {
+__attribute__((flatten)) TileSurvey survey_tile(const PartGroup& group, const ChannelCoding& vector_coding, int tile) {
   const GroupBuffer& buffer = group.buffer;
   const auto owned = group.owned_cells(tile);
   std::array<Real, kQuantities> sparse_error;
@@ -146,17 +146,23 @@ class StepChooser {
   void choose() {
     constexpr int kMostTrials = 5;
     for (int trial = 0; trial < kMostTrials; ++trial) {
-      const PerQuantity modelled = allocate();
-      const PerQuantity measured = measure();
-      double worst = 0;
+      const PerQuantity prices = find_prices();
+      const bool has_changed = set_step_codes(prices);
+      if (trial > 1 && !has_changed) {
+        return;  // the steps that matter are already the finest
+      }
+      const std::size_t stride = trial == 0 && surveys_.size() >= 100 ? 5 : 1;  // a sample is enough for a first look
+      const PerQuantity modelled = modelled_errors(prices, stride);
+      const PerQuantity measured = measure(stride);
+      bool is_within = trial > 0;
       for (int quantity = 0; quantity < kQuantities; ++quantity) {
-        worst = std::max(worst, measured[quantity] / (allowed_[quantity] + 1e-300));
+        is_within = is_within && measured[quantity] <= square(1.07) * allowed_[quantity];
         if (modelled[quantity] > 0 && measured[quantity] > 0) {
-          calibration_[quantity] = measured[quantity] / modelled[quantity] * (trial < 1 ? 1 : 1.05);
+          calibration_[quantity] = measured[quantity] / modelled[quantity] * (1 + 0.03 * trial);
         }
       }
-      if (trial > 0 && (worst < square(1.06) || !changed_)) {
-        break;
+      if (is_within) {
+        return;
       }
     }
   }
@@ -177,9 +183,10 @@ class StepChooser {
     return steps;
   }
 
-  PerQuantity modelled_errors(const PerQuantity& prices) const {
+  PerQuantity modelled_errors(const PerQuantity& prices, std::size_t stride) const {
     PerQuantity errors{};
-    for (const TileSurvey& survey : surveys_) {
+    for (std::size_t tile = 0; tile < surveys_.size(); tile += stride) {
+      const TileSurvey& survey = surveys_[tile];
       const auto steps = steps_at(survey, prices);
       for (int channel = 0; channel < kChannels; ++channel) {
         const double variance = square(std::min(steps[channel], 1.3 * largest_steps_[channel])) / 12;
@@ -190,38 +197,43 @@ class StepChooser {
   }
 
   /// Reverse water-filling: bits go where they buy the most, until each quantity's error is within its allowance.
-  PerQuantity allocate() {
+  PerQuantity find_prices() const {
     PerQuantity prices{};
     for (int quantity = 0; quantity < kQuantities; ++quantity) {
       prices[quantity] =
           allowed_[quantity] > 1e-200 ? static_cast<double>(surveys_.size()) / allowed_[quantity] / 100 : 0;
     }
-    PerQuantity errors = modelled_errors(prices);
     for (int round = 0; round < 30; ++round) {
+      const PerQuantity errors = modelled_errors(prices, 1);
       for (int quantity = 0; quantity < kQuantities; ++quantity) {
         prices[quantity] *=
             clamp(std::pow(calibration_[quantity] * errors[quantity] / allowed_[quantity], 1.3), 0.1, 10);
       }
-      errors = modelled_errors(prices);
     }
-    changed_ = false;
+    return prices;
+  }
+
+  /// Returns whether any has changed.
+  bool set_step_codes(const PerQuantity& prices) const {
+    bool has_changed = false;
     std::uint8_t* code = group_.buffer.step_codes;
     for (const TileSurvey& survey : surveys_) {
       const auto steps = steps_at(survey, prices);
       for (int channel = 0; channel < kChannels; ++channel, ++code) {
         const auto chosen = static_cast<std::uint8_t>(
             std::lround(8 * std::log2(step_share(0) * largest_steps_[channel] / steps[channel])));
-        changed_ = std::exchange(*code, chosen) != chosen || changed_;
+        has_changed = std::exchange(*code, chosen) != chosen || has_changed;
       }
     }
-    return errors;
+    return has_changed;
   }
 
-  PerQuantity measure() const {
+  PerQuantity measure(std::size_t stride) const {
     const GroupBuffer& buffer = group_.buffer;
     std::vector<TileQuantizer> quantizers(group_.threads, TileQuantizer(group_, device_coding_));
-    std::vector<PerQuantity> by_tile(surveys_.size());
-    parallel_for(by_tile.size(), group_.threads, [&](std::size_t tile) {
+    std::vector<PerQuantity> by_tile((surveys_.size() + stride - 1) / stride);
+    parallel_for(by_tile.size(), group_.threads, [&](std::size_t index) {
+      const std::size_t tile = index * stride;
       TileQuantizer& quantizer = quantizers[omp_get_thread_num()];
       quantizer.quantize(static_cast<int>(tile));
       const auto owned = group_.owned_cells(static_cast<int>(tile));
@@ -234,7 +246,7 @@ class StepChooser {
                      is_ordinary(truth) && load<Real>(&owned[cell]) > 0.F, sums);
         }
       }
-      by_tile[tile] = totals(sums);
+      by_tile[index] = totals(sums);
     });
     PerQuantity errors{};
     for (const PerQuantity& tile : by_tile) {
@@ -248,7 +260,6 @@ class StepChooser {
   std::vector<TileSurvey> surveys_;
   std::array<double, kChannels> largest_steps_{};
   PerQuantity allowed_{}, calibration_{};
-  bool changed_ = true;
 };
 
 }  // namespace

@@ -59,7 +59,7 @@ void TileQuantizer::quantize_cells(const ChannelCoding& coding, int tile, int ce
   const GroupBuffer& buffer = group_.buffer;
   const CodecSettings& settings = group_.manifest.settings;
   const Quantizers quantizers(coding, tile, cell, buffer.step_codes + static_cast<std::size_t>(tile) * buffer.channels);
-  const float* values = buffer.values + buffer.plane(tile, 0, 0);
+  const float* values = decoded_.data();
   const auto offset = [&](int state, int component) {
     return buffer.plane(0, state, coding.channel + component) + cell;
   };
@@ -121,7 +121,9 @@ void TileQuantizer::quantize_cells(const ChannelCoding& coding, int tile, int ce
   }
 }
 
-void TileQuantizer::quantize(int tile) {
+__attribute__((flatten)) void TileQuantizer::quantize(int tile) {
+  // Copied in one sweep, since reading the group state by state would miss the cache every time.
+  std::copy_n(group_.buffer.values + group_.buffer.plane(tile, 0, 0), decoded_.size(), decoded_.begin());
   std::ranges::fill(exact_, 0);
   const auto owned = group_.owned_cells(tile);
   for (const ChannelCoding& coding : coding_.channels()) {

@@ -2,9 +2,11 @@
 
 #include <omp.h>
 
+#include <cstring>
 #include <limits>
 
 #include "codec/io/parallel_for.hpp"
+#include "kernels/platform/simd_lanes.hpp"
 
 namespace slowlight {
 namespace {
@@ -78,14 +80,14 @@ void apply_filter(const PaddedPlane& source, int axis, int filter, int count, Pa
 }
 
 /// Tries each axis in turn with the others held, for the least sum of the residuals' logarithms.
-std::array<int, 3> choose_filters(const float* values, int count) {
+AxisFilters choose_filters(const float* values, int count) {
   PaddedPlane plane;
   std::array<float, kMostTileCells> floors{};
   for (int cell = 0; cell < count; ++cell) {
     plane.cells()[cell] = tamed(values[cell]);
     floors[cell] = std::abs(plane.cells()[cell]) * 1e-7F + 1e-37F;
   }
-  std::array<int, 3> filters{3, 3, 3};
+  AxisFilters filters{3, 3, 3};
   std::array<PaddedPlane, 2> work;
   for (const int axis : {2, 0, 1, 2, 0}) {
     apply_filter(plane, (axis + 1) % 3, filters[(axis + 1) % 3], count, work[0]);
@@ -99,7 +101,7 @@ std::array<int, 3> choose_filters(const float* values, int count) {
       }
       if (cost < least) {
         least = cost;
-        filters[axis] = filter;
+        filters[axis] = static_cast<std::uint8_t>(filter);
       }
     }
   }
@@ -110,25 +112,35 @@ std::array<int, 3> choose_filters(const float* values, int count) {
 
 EncodedPart encode_anchor(const GroupBuffer& buffer, int state, int tiles, int threads) {
   const int rows = buffer.cells / kRowCells;
-  std::vector<std::array<int, 3>> filters(static_cast<std::size_t>(tiles) * buffer.channels);
-  parallel_for(tiles, threads, [&](std::size_t tile) {
-    for (int channel = 0; channel < buffer.channels; ++channel) {
-      filters[tile * buffer.channels + channel] =
-          choose_filters(buffer.values + buffer.plane(tile, state, channel), buffer.cells);
+  using Real = Simd<float>;
+  const std::size_t planes = static_cast<std::size_t>(tiles) * buffer.channels;
+  const auto values_of = [&](std::size_t plane) {
+    return buffer.values + buffer.plane(plane / buffer.channels, state, static_cast<int>(plane % buffer.channels));
+  };
+  std::vector<AxisFilters> filters(planes);
+  std::vector<float> distances(planes * buffer.cells);
+  parallel_for((planes + kLanes<Real> - 1) / kLanes<Real>, threads, [&](std::size_t group) {
+    PerLane<AxisFilters, Real> chosen;
+    PerLane<const float*, Real> inputs;
+    PerLane<float*, Real> outputs;
+    for (int lane = 0; lane < kLanes<Real>; ++lane) {
+      const std::size_t plane = std::min(group * kLanes<Real> + lane, planes - 1);
+      chosen[lane] = filters[plane] = choose_filters(values_of(plane), buffer.cells);
+      inputs[lane] = values_of(plane);
+      outputs[lane] = &distances[plane * buffer.cells];
     }
+    walk_anchor_planes<Real>(chosen, inputs, outputs, rows, [](Real value, Real prediction) {
+      return AnchorCell<Real>{value, distance_from(prediction, value)};
+    });
   });
   return encode_streams(tiles, 1, threads, [&](std::size_t tile, int /*stream*/, PlaneWriter& writer) {
-    for (int channel = 0; channel < buffer.channels; ++channel) {
-      const std::array<int, 3>& chosen = filters[tile * buffer.channels + channel];
-      const float* plane = buffer.values + buffer.plane(tile, state, channel);
-      std::array<std::int32_t, kMostTileCells> distances{};
-      walk_anchor_plane(chosen, plane, rows, [&](int cell, float prediction) {
-        distances[cell] = static_cast<std::int32_t>(float_rank(plane[cell]) - float_rank(prediction));
-      });
-      for (const int filter : chosen) {
+    for (std::size_t plane = tile * buffer.channels; plane < (tile + 1) * buffer.channels; ++plane) {
+      for (const int filter : filters[plane]) {
         writer.add_bits(filter, kFilterBits);
       }
-      writer.add_plane(distances.data(), nullptr, rows);
+      std::array<std::int32_t, kMostTileCells> cells;
+      std::memcpy(cells.data(), &distances[plane * buffer.cells], buffer.cells * sizeof(float));
+      writer.add_plane(cells.data(), nullptr, rows);
     }
   });
 }
@@ -141,8 +153,8 @@ EncodedPart encode_codes(const GroupBuffer& buffer, const std::vector<Prediction
       const float* plane = buffer.values + first;
       const std::uint8_t* exact = buffer.exact + first / kRowCells;
       std::array<std::int32_t, kMostTileCells> cells;
-      for (int cell = 0; cell < buffer.cells; ++cell) {
-        cells[cell] = static_cast<std::int32_t>(clamp(plane[cell], -kLargestCode, kLargestCode));
+      for (int cell = 0; cell < buffer.cells; cell += kLanes<Simd<float>>) {
+        std::ranges::copy(to_ints(load<Simd<float>>(plane + cell)), &cells[cell]);
       }
       for (int row = 0; row < buffer.cells / kRowCells; ++row) {
         for (unsigned bits = exact[row]; bits != 0; bits &= bits - 1) {

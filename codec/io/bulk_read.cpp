@@ -2,9 +2,9 @@
 
 #include <libdeflate.h>
 
+#include <algorithm>
 #include <memory>
 #include <mutex>
-#include <optional>
 
 #include "codec/io/parallel_for.hpp"
 
@@ -18,42 +18,12 @@ struct Chunk {
   std::span<std::uint8_t> bytes;
 };
 
-/// The chunks' shape, if each is deflated and nothing else, and is a contiguous run of the values as they lie in
-/// memory.
-std::optional<Shape> plain_chunk_shape(hid_t dataset, const Shape& shape, hid_t memory_type) {
+bool is_only_deflated(hid_t dataset, hid_t memory_type) {
   const Handle creation(H5Dget_create_plist(dataset), "read a dataset's layout");
-  const Handle type(H5Dget_type(dataset), "read a dataset's type");
   unsigned flags = 0;
-  if (H5Pget_layout(creation) != H5D_CHUNKED || H5Tequal(type, memory_type) <= 0 || H5Pget_nfilters(creation) != 1 ||
-      H5Pget_filter2(creation, 0, &flags, nullptr, nullptr, 0, nullptr, nullptr) != H5Z_FILTER_DEFLATE) {
-    return std::nullopt;
-  }
-  Shape chunk(shape.size());
-  check(H5Pget_chunk(creation, static_cast<int>(chunk.size()), chunk.data()), "read a dataset's layout");
-  std::size_t axis = 0;
-  while (axis + 1 < chunk.size() && chunk[axis] == 1) {
-    ++axis;
-  }
-  const auto rest = static_cast<std::ptrdiff_t>(axis + 1);
-  if (shape[axis] % chunk[axis] != 0 || !std::equal(chunk.begin() + rest, chunk.end(), shape.begin() + rest)) {
-    return std::nullopt;
-  }
-  return chunk;
-}
-
-void list_chunks(const BulkTarget& target, hid_t dataset, const Shape& shape, const Shape& chunk_shape,
-                 std::vector<Chunk>& chunks) {
-  const std::size_t element_bytes = H5Tget_size(target.memory_type);
-  const std::size_t chunk_elements = element_count(chunk_shape);
-  for (std::size_t first = 0; first < element_count(shape); first += chunk_elements) {
-    Shape origin(shape.size());
-    std::size_t rest = first;
-    for (std::size_t axis = shape.size(); axis-- > 0; rest /= shape[axis]) {
-      origin[axis] = rest % shape[axis];
-    }
-    chunks.push_back(
-        {&target, dataset, origin, target.bytes.subspan(first * element_bytes, chunk_elements * element_bytes)});
-  }
+  return H5Tequal(Handle(H5Dget_type(dataset), "read a dataset's type"), memory_type) > 0 &&
+         H5Pget_nfilters(creation) == 1 &&
+         H5Pget_filter2(creation, 0, &flags, nullptr, nullptr, 0, nullptr, nullptr) == H5Z_FILTER_DEFLATE;
 }
 
 void inflate(const Chunk& chunk, std::mutex& library) {
@@ -85,6 +55,32 @@ void inflate(const Chunk& chunk, std::mutex& library) {
 
 }  // namespace
 
+std::vector<Shape> consecutive_chunks(hid_t dataset, const Shape& shape) {
+  const Handle creation(H5Dget_create_plist(dataset), "read a dataset's layout");
+  if (H5Pget_layout(creation) != H5D_CHUNKED) {
+    return {};
+  }
+  Shape chunk(shape.size());
+  check(H5Pget_chunk(creation, static_cast<int>(chunk.size()), chunk.data()), "read a dataset's layout");
+  std::size_t cut_axis = 0;
+  while (cut_axis + 1 < chunk.size() && chunk[cut_axis] == 1) {
+    ++cut_axis;
+  }
+  const auto whole = static_cast<std::ptrdiff_t>(cut_axis + 1);
+  if (shape[cut_axis] % chunk[cut_axis] != 0 ||
+      !std::equal(chunk.begin() + whole, chunk.end(), shape.begin() + whole)) {
+    return {};
+  }
+  std::vector<Shape> origins;
+  for (std::size_t first = 0; first < element_count(shape); first += element_count(chunk)) {
+    Shape& origin = origins.emplace_back(shape.size());
+    for (std::size_t axis = shape.size(), rest = first; axis-- > 0; rest /= shape[axis]) {
+      origin[axis] = rest % shape[axis];
+    }
+  }
+  return origins;
+}
+
 std::size_t read_in_bulk(const File& file, std::span<const BulkTarget> targets, int threads) {
   std::vector<Handle> datasets;
   std::vector<Chunk> chunks;
@@ -100,9 +96,13 @@ std::size_t read_in_bulk(const File& file, std::span<const BulkTarget> targets, 
       throw Error(target.dataset + " was never written");
     }
     stored_bytes += stored;
-    if (const auto chunk_shape = plain_chunk_shape(dataset, shape, target.memory_type)) {
-      list_chunks(target, dataset, shape, *chunk_shape, chunks);
-    } else {
+    const std::vector<Shape> origins =
+        is_only_deflated(dataset, target.memory_type) ? consecutive_chunks(dataset, shape) : std::vector<Shape>();
+    for (std::size_t chunk = 0; chunk < origins.size(); ++chunk) {
+      const std::size_t size = target.bytes.size() / origins.size();
+      chunks.push_back({&target, dataset, origins[chunk], target.bytes.subspan(chunk * size, size)});
+    }
+    if (origins.empty()) {
       check(H5Dread(dataset, target.memory_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, target.bytes.data()),
             "read " + target.dataset);
     }

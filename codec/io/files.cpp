@@ -159,6 +159,21 @@ void make_folder(const std::filesystem::path& path) {
   }
 }
 
+ScratchFolder::ScratchFolder(const std::filesystem::path& parent, std::string_view prefix) {
+  make_folder(parent);
+  std::string name = (parent / prefix).string() + "XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) {
+    fail_on(parent, "create a folder in", errno);
+  }
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  if (std::error_code ignored; !is_kept_) {
+    std::filesystem::remove_all(path_, ignored);
+  }
+}
+
 std::string format_bytes(std::size_t bytes) {
   constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
   auto value = static_cast<double>(bytes);

@@ -72,6 +72,22 @@ inline std::span<const std::uint8_t> bytes_of(std::string_view text) {
 std::string read_text(const std::filesystem::path& path, std::size_t most_bytes);
 void make_folder(const std::filesystem::path& path);
 
+/// A new folder, which goes with all in it when this does.
+class ScratchFolder {
+ public:
+  ScratchFolder(const std::filesystem::path& parent, std::string_view prefix);
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+  void keep() { is_kept_ = true; }
+
+ private:
+  std::filesystem::path path_;
+  bool is_kept_ = false;
+};
+
 /// Such as "1.5 GiB".
 std::string format_bytes(std::size_t bytes);
 

@@ -1,5 +1,6 @@
 #include "codec/io/hdf5.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <numeric>
 
@@ -32,6 +33,12 @@ std::int64_t check(std::int64_t status, const std::string& action) {
     throw Error("HDF5 could not " + action + " (" + innermost_cause() + ")");
   }
   return status;
+}
+
+Handle timeless(hid_t kind) {
+  Handle properties(H5Pcreate(kind), "create an object");
+  H5Pset_obj_track_times(properties, false);
+  return properties;
 }
 
 Shape shape_of(hid_t space) {
@@ -138,21 +145,37 @@ std::string File::text(const Item& item) const {
   return characters.data();
 }
 
-void File::write(const std::string& path, const std::string& text) {
-  const Handle type(H5Tcopy(H5T_C_S1), "write " + path);
+void File::write(const Item& item, const std::string& text) {
+  const Handle type(H5Tcopy(H5T_C_S1), "write " + item.name());
   H5Tset_size(type, text.size() + 1);
-  write(path, {}, type, text.c_str());
+  write(item, {}, type, text.c_str(), false);
 }
 
-void File::write(const std::string& path, const Shape& shape, hid_t type, const void* values) {
-  const std::string action = "write " + path;
+void File::write(const Item& item, const Shape& shape, hid_t type, const void* values, bool deflated) {
+  const std::string action = "write " + item.name();
+  const char* path = item.path.c_str();
   const Handle space(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr), action);
   const Handle links(H5Pcreate(H5P_LINK_CREATE), action);
   H5Pset_create_intermediate_group(links, 1);
-  const Handle creation(H5Pcreate(H5P_DATASET_CREATE), action);
-  H5Pset_obj_track_times(creation, false);  // so that equal images are equal files
-  const Handle dataset(H5Dcreate2(handle_, path.c_str(), type, space, links, creation, H5P_DEFAULT), action);
-  check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), action);
+  if (!item.attribute.empty()) {
+    const Handle owner(has({item.path}) ? H5Oopen(handle_, path, H5P_DEFAULT)
+                                        : H5Gcreate2(handle_, path, links, H5P_DEFAULT, H5P_DEFAULT),
+                       action);
+    check(H5Awrite(Handle(H5Acreate2(owner, item.attribute.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT), action),
+                   type, values),
+          action);
+    return;
+  }
+  const Handle creation = timeless(H5P_DATASET_CREATE);
+  if (deflated) {
+    Shape chunk = shape;
+    std::fill(chunk.begin(), chunk.end() - std::min<std::ptrdiff_t>(3, std::ssize(chunk)), 1);
+    H5Pset_chunk(creation, static_cast<int>(chunk.size()), chunk.data());
+    H5Pset_deflate(creation, 1);
+  }
+  check(H5Dwrite(Handle(H5Dcreate2(handle_, path, type, space, links, creation, H5P_DEFAULT), action), type, H5S_ALL,
+                 H5S_ALL, H5P_DEFAULT, values),
+        action);
 }
 
 std::vector<std::uint8_t> File::image() const {

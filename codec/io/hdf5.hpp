@@ -56,6 +56,9 @@ hid_t native_type() {
   }
 }
 
+/// Creation properties without time stamps, so that equal contents make equal files.
+Handle timeless(hid_t kind);
+
 using Shape = std::vector<hsize_t>;
 
 Shape shape_of(hid_t space);
@@ -104,14 +107,14 @@ class File {
     return values<T>(item, 1)[0];
   }
 
-  /// Groups are made as needed.
+  /// Groups are made as needed. A deflated dataset has a chunk for each of its last three axes' volumes.
   template <class T>
-  void write(const std::string& path, const Shape& shape, const T* values) {
-    write(path, shape, native_type<T>(), values);
+  void write(const Item& item, const Shape& shape, const T* values, bool deflated = false) {
+    write(item, shape, native_type<T>(), values, deflated);
   }
-  void write(const std::string& path, double value) { write(path, {}, &value); }
-  void write(const std::string& path, int value) { write(path, {}, &value); }
-  void write(const std::string& path, const std::string& text);
+  void write(const Item& item, double value) { write(item, {}, &value); }
+  void write(const Item& item, int value) { write(item, {}, &value); }
+  void write(const Item& item, const std::string& text);
 
   std::vector<std::uint8_t> image() const;
 
@@ -123,7 +126,7 @@ class File {
   Handle open_item(const Item& item) const;
   std::size_t checked_count(const Item& item) const;
   void read(const Item& item, hid_t type, void* target) const;
-  void write(const std::string& path, const Shape& shape, hid_t type, const void* values);
+  void write(const Item& item, const Shape& shape, hid_t type, const void* values, bool deflated);
 
   Lock lock_;
   Handle handle_;

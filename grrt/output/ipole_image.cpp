@@ -18,70 +18,70 @@ void write_camera(hdf5::File& file, const RenderConfig& config, double time_tg) 
   const std::array<std::pair<const char*, int>, 2> axes{{{"x", camera.width}, {"y", camera.height}}};
   for (const auto& [axis, pixels] : axes) {
     const double extent_rg = camera.fov_rg / camera.width * pixels;
-    file.write(fmt::format("header/camera/n{}", axis), pixels);
-    file.write(fmt::format("header/camera/d{}", axis), extent_rg);
-    file.write(fmt::format("header/camera/fov{}", axis), extent_rg / camera.radius_rg);
-    file.write(fmt::format("header/camera/fov{}_dsource", axis), extent_rg * config.black_hole.uas_per_rg());
+    file.write({fmt::format("header/camera/n{}", axis)}, pixels);
+    file.write({fmt::format("header/camera/d{}", axis)}, extent_rg);
+    file.write({fmt::format("header/camera/fov{}", axis)}, extent_rg / camera.radius_rg);
+    file.write({fmt::format("header/camera/fov{}_dsource", axis)}, extent_rg * config.black_hole.uas_per_rg());
   }
-  file.write("header/camera/rcam", camera.radius_rg);
-  file.write("header/camera/thetacam", camera.inclination_deg);
-  file.write("header/camera/phicam", camera.azimuth_deg);
-  file.write("header/camera/rotcam", 0 - camera.position_angle_deg * pi / 180);
-  file.write("header/camera/xoff", camera.offset_x);
-  file.write("header/camera/yoff", camera.offset_y);
-  file.write("header/t", time_tg);
-  file.write("header/clock", std::string(name_in(kClockNames, config.frames.clock)));
+  file.write({"header/camera/rcam"}, camera.radius_rg);
+  file.write({"header/camera/thetacam"}, camera.inclination_deg);
+  file.write({"header/camera/phicam"}, camera.azimuth_deg);
+  file.write({"header/camera/rotcam"}, 0 - camera.position_angle_deg * pi / 180);
+  file.write({"header/camera/xoff"}, camera.offset_x);
+  file.write({"header/camera/yoff"}, camera.offset_y);
+  file.write({"header/t"}, time_tg);
+  file.write({"header/clock"}, std::string(name_in(kClockNames, config.frames.clock)));
 }
 
 void write_camera_position(hdf5::File& file, const CameraConfig& camera, const Coordinates& coordinates) {
   const double x1 = std::log(camera.radius_rg);
   const std::array position{0.0, x1, coordinates.x2_at(x1, camera.inclination_deg * pi / 180, 0.5),
                             camera.azimuth_deg * pi / 180};
-  file.write("header/camera/x", {4}, position.data());
+  file.write({"header/camera/x"}, {4}, position.data());
 }
 
 void write_model(hdf5::File& file, const RenderConfig& config) {
   const PlasmaConfig& plasma = config.plasma;
-  file.write("header/version", std::string("slowlight " SLOWLIGHT_VERSION));
-  file.write("header/githash", std::string("n/a"));
-  file.write("header/light", std::string(name_in(kLightNames, config.light.value_or(Light::kFast))));
-  file.write("header/dsource", config.black_hole.distance_cm());
-  file.write("header/scale", flux_scale(config));
-  file.write("header/evpa_0", std::string("N"));
-  file.write("header/sigma_cut", plasma.sigma_cut);
-  file.write("header/field_config", 1);
-  file.write("header/units/L_unit", config.black_hole.length_cm());
-  file.write("header/units/T_unit", config.black_hole.time_s());
-  file.write("header/units/M_unit", plasma.mass_unit_g);
-  file.write("header/units/Thetae_unit", 0.0);  // as in ipole: with R_high it differs from cell to cell
-  file.write("header/electrons/type", 2);
-  file.write("header/electrons/rlow", plasma.r_low);
-  file.write("header/electrons/rhigh", plasma.r_high);
-  file.write("header/electrons/beta_crit", plasma.beta_crit);
+  file.write({"header/version"}, std::string("slowlight " SLOWLIGHT_VERSION));
+  file.write({"header/githash"}, std::string("n/a"));
+  file.write({"header/light"}, std::string(name_in(kLightNames, config.light.value_or(Light::kFast))));
+  file.write({"header/dsource"}, config.black_hole.distance_cm());
+  file.write({"header/scale"}, flux_scale(config));
+  file.write({"header/evpa_0"}, std::string("N"));
+  file.write({"header/sigma_cut"}, plasma.sigma_cut);
+  file.write({"header/field_config"}, 0);
+  file.write({"header/units/L_unit"}, config.black_hole.length_cm());
+  file.write({"header/units/T_unit"}, config.black_hole.time_s());
+  file.write({"header/units/M_unit"}, plasma.mass_unit_g);
+  file.write({"header/units/Thetae_unit"}, 0.0);  // as in ipole: with R_high it differs from cell to cell
+  file.write({"header/electrons/type"}, 2);
+  file.write({"header/electrons/rlow"}, plasma.r_low);
+  file.write({"header/electrons/rhigh"}, plasma.r_high);
+  file.write({"header/electrons/beta_crit"}, plasma.beta_crit);
 }
 
 /// In iharm's layout, whatever the dump's.
 void write_fluid_header(hdf5::File& file, const Simulation& simulation) {
   const Coordinates& coordinates = simulation.coordinates;
   const std::string metric = coordinates.system == CoordinateSystem::kFmks ? "MMKS" : name_of(coordinates.system);
-  file.write("fluid_header/metric", metric);
-  file.write("fluid_header/gam", simulation.gamma);
-  file.write("fluid_header/a", coordinates.spin);
+  file.write({"fluid_header/metric"}, metric);
+  file.write({"fluid_header/gam"}, simulation.gamma);
+  file.write({"fluid_header/a"}, coordinates.spin);
   for (int axis = 0; axis < 3; ++axis) {
-    file.write(fmt::format("fluid_header/n{}", axis + 1), simulation.cells[axis]);
-    file.write(fmt::format("fluid_header/geom/startx{}", axis + 1), simulation.start[axis]);
-    file.write(fmt::format("fluid_header/geom/dx{}", axis + 1), simulation.step[axis]);
+    file.write({fmt::format("fluid_header/n{}", axis + 1)}, simulation.cells[axis]);
+    file.write({fmt::format("fluid_header/geom/startx{}", axis + 1)}, simulation.start[axis]);
+    file.write({fmt::format("fluid_header/geom/dx{}", axis + 1)}, simulation.step[axis]);
   }
   const std::string group = "fluid_header/geom/" + lower_case(metric) + "/";
-  file.write(group + "a", coordinates.spin);
-  file.write(group + "r_eh", coordinates.horizon_radius());
-  file.write(group + "r_in", simulation.inner_radius());
-  file.write(group + "r_out", simulation.outer_radius());
-  file.write(group + "hslope", coordinates.hslope);
+  file.write({group + "a"}, coordinates.spin);
+  file.write({group + "r_eh"}, coordinates.horizon_radius());
+  file.write({group + "r_in"}, simulation.inner_radius());
+  file.write({group + "r_out"}, simulation.outer_radius());
+  file.write({group + "hslope"}, coordinates.hslope);
   if (coordinates.system == CoordinateSystem::kFmks) {
-    file.write(group + "mks_smooth", coordinates.mks_smooth);
-    file.write(group + "poly_xt", coordinates.poly_xt);
-    file.write(group + "poly_alpha", coordinates.poly_alpha);
+    file.write({group + "mks_smooth"}, coordinates.mks_smooth);
+    file.write({group + "poly_xt"}, coordinates.poly_xt);
+    file.write({group + "poly_alpha"}, coordinates.poly_alpha);
   }
 }
 
@@ -120,18 +120,18 @@ Bytes ipole_file(const RenderConfig& config, const Simulation& simulation, const
   write_camera_position(file, config.camera, simulation.coordinates);
   write_model(file, config);
   write_fluid_header(file, simulation);
-  file.write("header/freqcgs", hertz);
+  file.write({"header/freqcgs"}, hertz);
   for (const std::string suffix : {"", "_unpol"}) {
-    file.write("Ftot" + suffix, flux_jy);
-    file.write("nuLnu" + suffix, 4 * pi * square(hole.distance_cm()) * hertz * flux_jy * cgs::kJansky);
+    file.write({"Ftot" + suffix}, flux_jy);
+    file.write({"nuLnu" + suffix}, 4 * pi * square(hole.distance_cm()) * hertz * flux_jy * cgs::kJansky);
   }
-  file.write("Mdot", frame.accretion.mass_rate * config.plasma.mass_unit_g / hole.time_s());
-  file.write("MdotEdd",
+  file.write({"Mdot"}, frame.accretion.mass_rate * config.plasma.mass_unit_g / hole.time_s());
+  file.write({"MdotEdd"},
              4 * pi * hole.length_cm() * cgs::kLightSpeed * cgs::kProtonMass / (0.1 * cgs::kThomsonCrossSection));
-  file.write("Ladv", frame.accretion.luminosity);
-  file.write("pol", {width, height, Image::kPolarizedValues}, image.polarized.data());
-  file.write("unpol", {width, height}, intensity.data());
-  file.write("tau", {width, height}, image.optical_depth.data());
+  file.write({"Ladv"}, frame.accretion.luminosity);
+  file.write({"pol"}, {width, height, Image::kPolarizedValues}, image.polarized.data());
+  file.write({"unpol"}, {width, height}, intensity.data());
+  file.write({"tau"}, {width, height}, image.optical_depth.data());
   return file.image();
 }
 

@@ -65,6 +65,7 @@ struct Renderer::Pass {
   std::map<int, Frame>& frames;
   const FrameSink& sink;
   RenderStatistics& statistics;
+  std::function<void(double share_done)> report;
 };
 
 Renderer::Renderer(const RenderConfig& config, const Timeline& timeline, FluidSource& source, Device& device,
@@ -182,7 +183,9 @@ void Renderer::advance(const Stage& stage, FrameRange frames, Pass& pass) {
   const Stopwatch stopwatch;
   light_.advance(window_.view(), visits);
   pass.statistics.transfer_seconds += stopwatch.seconds();
+}
 
+void Renderer::collect(const Stage& stage, FrameRange frames, Pass& pass) {
   for (int index = frames.first; index <= frames.last && schedule_.closes(stage, index); ++index) {
     Frame& frame = pass.frames[index];
     frame.index = index;
@@ -194,13 +197,26 @@ void Renderer::advance(const Stage& stage, FrameRange frames, Pass& pass) {
   }
 }
 
-void Renderer::run_stage(const Stage& stage, const TileNeeds& needs, Pass& pass) {
-  window_.load(stage.states, needs.tiles(schedule_, stage).list());
-  if (stage.leg == Leg::kSlow) {
-    window_.measure_flicker(light_.lowest_radiation(), static_cast<float>(config_.plasma.sigma_cut));
-  }
-  for (int first = stage.frames.first; first <= stage.frames.last; first += plan_.open_frames) {
-    advance(stage, {first, std::min(first + plan_.open_frames - 1, stage.frames.last)}, pass);
+void Renderer::sweep(const std::vector<Stage>& stages, const TileNeeds& needs, Pass& pass) {
+  const std::vector<double> shares_done = schedule_.shares_done(stages);
+  std::vector<int> tiles = needs.tiles(schedule_, stages.front()).list();
+  for (std::size_t index = 0; index < stages.size(); ++index) {
+    const Stage& stage = stages[index];
+    window_.load(stage.states, tiles);
+    if (stage.leg == Leg::kSlow) {
+      window_.measure_flicker(light_.lowest_radiation(), static_cast<float>(config_.plasma.sigma_cut));
+    }
+    for (int first = stage.frames.first; first <= stage.frames.last; first += plan_.open_frames) {
+      const FrameRange frames{first, std::min(first + plan_.open_frames - 1, stage.frames.last)};
+      advance(stage, frames, pass);
+      // A GPU is still at work on that, and `collect` is the first to wait for it.
+      if (frames.last == stage.frames.last && index + 1 < stages.size()) {
+        tiles = needs.tiles(schedule_, stages[index + 1]).list();
+        source_.prefetch(stages[index + 1].states, tiles);
+      }
+      collect(stage, frames, pass);
+    }
+    pass.report(shares_done[index]);
   }
 }
 
@@ -220,9 +236,12 @@ RenderStatistics Renderer::render(const FrameSink& sink, Reporter& reporter) {
     ++frames_done;
     sink(std::move(frame));
   };
+  const auto report = [&](double share_done) {
+    reporter.progress("Rendering", (passes_done + share_done) / static_cast<double>(plan_.passes()),
+                      fmt::format("{} of {} frames", frames_done, timeline_.frame_count()));
+  };
   for (const FrameRange& batch : plan_.batches) {
     const std::vector<Stage> stages = schedule_.stages(batch, plan_.merges_stages);
-    const std::vector<double> shares_done = schedule_.shares_done(stages);
     std::map<int, Frame> frames;
     for (const RayBand& band : plan_.bands) {
       const RaysView rays = rays_.trace(band);
@@ -231,12 +250,8 @@ RenderStatistics Renderer::render(const FrameSink& sink, Reporter& reporter) {
       if (plan_.bands.size() > 1) {
         band_needs.emplace(make_needs()).add(device_, grid_.map(), rays);
       }
-      Pass pass{band, band == plan_.bands.back(), frames, counting_sink, statistics};
-      for (std::size_t stage = 0; stage < stages.size(); ++stage) {
-        run_stage(stages[stage], band_needs ? *band_needs : needs_, pass);
-        reporter.progress("Rendering", (passes_done + shares_done[stage]) / static_cast<double>(plan_.passes()),
-                          fmt::format("{} of {} frames", frames_done, timeline_.frame_count()));
-      }
+      Pass pass{band, band == plan_.bands.back(), frames, counting_sink, statistics, report};
+      sweep(stages, band_needs ? *band_needs : needs_, pass);
       ++passes_done;
     }
   }

@@ -10,7 +10,7 @@ namespace slowlight {
 
 struct RenderStatistics {
   double samples = 0;
-  double transfer_seconds = 0;
+  double transfer_seconds = 0;  ///< on the CPU; a GPU is not waited for
 };
 
 /// Renders the frames of a timeline by sweeping its states through a bounded window.
@@ -37,8 +37,9 @@ class Renderer {
   MemoryPlan make_plan(std::size_t sink_host_bytes);
   std::vector<float> gauge(const Moment<float>& when);
   std::vector<float> slow_light_brightness(int frame);
-  void run_stage(const Stage& stage, const TileNeeds& needs, Pass& pass);
+  void sweep(const std::vector<Stage>& stages, const TileNeeds& needs, Pass& pass);
   void advance(const Stage& stage, FrameRange frames, Pass& pass);
+  void collect(const Stage& stage, FrameRange frames, Pass& pass);
 
   const RenderConfig& config_;
   const Timeline& timeline_;

@@ -3,7 +3,8 @@
 
 namespace slowlight {
 
-SLOWLIGHT_COMPILE_KERNEL(DecodeAnchors);
+SLOWLIGHT_COMPILE_KERNEL(DecodeDistances);
+SLOWLIGHT_COMPILE_KERNEL(ApplyDistances);
 SLOWLIGHT_COMPILE_KERNEL(DecodeCodes);
 SLOWLIGHT_COMPILE_KERNEL(ApplyCodes);
 

@@ -14,9 +14,11 @@ struct GroupBuffer {
   std::uint8_t* step_codes;  ///< [tile][channel]
   int states, channels, cells;
 
-  SLOWLIGHT_INLINE std::size_t tile_stride() const { return static_cast<std::size_t>(states) * channels * cells; }
+  /// Padded by a cache line, or all the states of a cell would compete for one set of the cache.
+  SLOWLIGHT_INLINE int state_stride() const { return channels * cells + 16; }
+  SLOWLIGHT_INLINE std::size_t tile_stride() const { return static_cast<std::size_t>(states) * state_stride(); }
   SLOWLIGHT_INLINE std::size_t plane(std::size_t slot, int state, int channel) const {
-    return ((slot * states + state) * channels + channel) * cells;
+    return (slot * states + state) * state_stride() + channel * cells;
   }
 };
 

@@ -16,14 +16,20 @@ inline constexpr int kMostTileCells = 256;
 inline constexpr int kProbabilityBits = 12;
 inline constexpr std::uint32_t kProbabilitySlots = 1U << kProbabilityBits;
 inline constexpr std::uint32_t kLeastCoderState = 1U << 16;
+inline constexpr int kCoders = 4;  ///< take turns along a row, so that their latencies overlap
+inline constexpr int kLeastStreamWords = 2 * kCoders;
 
 inline constexpr int kDirectSymbols = 16;  ///< stand for themselves; later ones are followed by raw bits
 inline constexpr int kExactSymbol = 72;    ///< followed by the 32 bits of the value itself
 inline constexpr int kSymbols = 73;
 
-/// Context 0 codes the levels of planes. The others are the levels of magnitude that a cell can be expected to have.
+/// The mean magnitude of a plane is its level. Context 0 codes levels, the next ones code the cells that are expected
+/// to have each level, and the last ones say whether a row of a sparse plane is all zeros.
 inline constexpr int kLevelContext = 0;
-inline constexpr int kContexts = 78;
+inline constexpr int kLevels = 78;
+inline constexpr int kSparseLevels = 12;
+inline constexpr int kRowStates = 4;
+inline constexpr int kContexts = kLevels + kSparseLevels * kRowStates;
 inline constexpr int kNeighbourSums = 256;
 
 SLOWLIGHT_INLINE std::uint32_t zigzag(std::int32_t value) {
@@ -36,10 +42,12 @@ SLOWLIGHT_INLINE std::int32_t unzigzag(std::uint32_t value) {
 SLOWLIGHT_INLINE int raw_bit_count(int symbol) { return (symbol - kDirectSymbols) / 2 + 3; }
 SLOWLIGHT_INLINE std::uint32_t least_value_of(int symbol) { return (2U + (symbol & 1)) << raw_bit_count(symbol); }
 
+constexpr int direct_magnitude_class(int symbol) { return std::min((symbol + 1) >> 1, (symbol + 11) >> 2); }
+
 /// Roughly the magnitude up to 4, and twice its logarithm beyond.
 constexpr int magnitude_class(int symbol) {
   if (symbol < kDirectSymbols) {
-    return symbol <= 8 ? (symbol + 1) / 2 : (symbol + 11) / 4;
+    return direct_magnitude_class(symbol);
   }
   return symbol == kExactSymbol ? 12 : symbol - kDirectSymbols + 7;
 }
@@ -62,12 +70,25 @@ SLOWLIGHT_INLINE std::uint64_t neighbour_sums(const std::uint64_t* row_classes, 
   return near + far + ((near << 8) | (near & 0xFF)) + ((near >> 8) | (near & 0xFF00000000000000ULL));
 }
 
+SLOWLIGHT_INLINE int count_bits(std::uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popcll(bits);
+#else
+  return std::popcount(bits);
+#endif
+}
+
+SLOWLIGHT_INLINE int row_context(std::uint64_t sums, int level) {
+  const int busy_cells = count_bits((sums | sums >> 1 | sums >> 2) & 0x0101010101010101ULL);
+  return kLevels + level * kRowStates + (busy_cells + 2) / 3;
+}
+
 /// The lookup tables of one file's part, on the device.
 struct DecodingTables {
   std::array<std::array<std::uint8_t, kProbabilitySlots>, kContexts> symbol_at;
   /// start | frequency << 12 | magnitude class << 25
   std::array<std::array<std::uint32_t, 128>, kContexts> entries;
-  std::array<std::array<std::uint8_t, kNeighbourSums>, kContexts> context_at;  ///< [level][neighbour sum]
+  std::array<std::array<std::uint8_t, kNeighbourSums>, kLevels> context_at;  ///< [level][neighbour sum]
 };
 
 }  // namespace slowlight

@@ -80,6 +80,10 @@ struct TraceRays {
       const Real newton = select(lands, clamp((edge - state.u) / state.v, -0.2 * step, 0.2 * step), Real(0.0));
       state = geodesic.advanced(state, part < 2 ? -0.5 * step : -newton);
     }
+    // The steps let the bearing drift off the unit sphere.
+    const Vec3<Real> bearing = normalized(state.bearing);
+    state.turning = state.turning - bearing * dot(state.turning, bearing);
+    state.bearing = bearing;
     return lands;
   }
 

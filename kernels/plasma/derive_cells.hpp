@@ -68,7 +68,8 @@ struct DeriveCells {
     const int slot = plane / source.state_count;
     const int state = plane % source.state_count;
     const auto channel = [&](int index) {
-      return load<Real>(source.values + slot * source.tile_stride + ((state * kChannels + index) << tile_shift) + cell);
+      return load<Real>(source.values + slot * source.tile_stride + state * source.state_stride +
+                        (index << tile_shift) + cell);
     };
     const auto fields =
         as_fields(derive<Real>(tiles[slot], cell, channel(0), channel(1), {channel(2), channel(3), channel(4)},

@@ -10,7 +10,7 @@ inline constexpr int kChannels = 8;
 /// Primitives on a device, as [tile][state][channel][cell].
 struct PrimitiveTiles {
   const float* values;
-  std::size_t tile_stride;
+  std::size_t tile_stride, state_stride;
   int tile_count;
   int state_count;
 };

@@ -33,6 +33,7 @@ template <class Real>
 struct LaneTraits {
   using Scalar = Real;
   using Mask = bool;
+  using Bits = std::uint32_t;  ///< of a float
   static constexpr int kCount = 1;
 
   static SLOWLIGHT_INLINE Real load(const Scalar* source) { return *source; }

@@ -99,6 +99,7 @@ template <class T>
 struct LaneTraits<Simd<T>> {
   using Scalar = T;
   using Mask = SimdMask<T>;
+  using Bits = SimdRegister<std::uint32_t>;
   static constexpr int kCount = SimdRegister<T>::size;
 
   static SLOWLIGHT_INLINE Simd<T> load(const T* source) { return Simd<T>(SimdRegister<T>::load_unaligned(source)); }

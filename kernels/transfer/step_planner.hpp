@@ -42,12 +42,12 @@ class StepPlanner {
   /// Decides whether the step stands, and proposes the next. `error` is relative to the tolerance.
   SLOWLIGHT_INLINE Mask<Real> judge(Real length, const StepError<Real>& error, const Triple<Pace<Real>>& pace) {
     const Mask<Real> is_active = length > 0.F;
-    const Mask<Real> skips_flash = max(pace.middle.flicker, pace.end.flicker) > flicker_limit_ &&
-                                   length > 1.5F * pace.begin.spacing_tg && pace.begin.to_state_tg < length;
+    const Real to_kink = min(pace.begin.to_state_tg, pace.begin.to_face_tg);
+    const Mask<Real> skips_flash = max(pace.middle.flicker, pace.end.flicker) > flicker_limit_ && length > 1.06F * to_kink;
     const Mask<Real> is_too_coarse = select(is_free_, error.kinked, error.smooth) > 2.F || skips_flash;
     const Mask<Real> stands = !is_too_coarse || length < 1.5F * shortest_;
     const Real longest = select(stands, max(2.7F * length, wanted_),
-                                select(skips_flash, pace.begin.spacing_tg, select(is_free_, length, 0.7F * length)));
+                                select(skips_flash, to_kink, select(is_free_, length, 0.7F * length)));
     const auto scaled = [&](Real factor) { return min(length * max(0.65F * factor, 0.15F), longest); };
     const Real smooth = scaled(1.F / sqrt(sqrt(error.smooth + 1e-12F)));
     const Real kinked = scaled(fast_exp2(fast_log2(error.kinked + 1e-12F) * (-1.F / 3)));

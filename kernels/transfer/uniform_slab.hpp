@@ -35,11 +35,11 @@ SLOWLIGHT_INLINE SlabResult<Real> cross_uniform_slab(const Stokes<Real>& enterin
   const Real rotation2 = dot(m.rotation, m.rotation);
   const Real half_difference = 0.5F * (dichroism2 - rotation2);
   const Real product = abs(dot(m.dichroism, m.rotation));
-  // The floors keep eigenvalues apart. They shift the result by their squares.
-  const Real size2 = min(dichroism2 + rotation2, 1.F);
-  const Real larger =
-      sqrt(max(sqrt(square(half_difference) + square(product)) + abs(half_difference), 1e-4F * size2 + 1e-14F));
-  const Real smaller = max(product / larger, 1e-4F * min(larger, 1.F));
+  // Eigenvalues that are small beside the matrix are moved apart, which costs far less than the rounding that it avoids.
+  const Real least2 = 0.02F * min(dichroism2 + rotation2, 1.F) + 1e-14F;
+  const Real larger2 = max(sqrt(square(half_difference) + square(product)) + abs(half_difference), least2);
+  const Real larger = sqrt(larger2);
+  const Real smaller = max(product / larger, min(larger, 1.F) * max(square(square(least2 / larger2)), 1e-4F));
   const Real boost = select(half_difference > 0.F, larger, smaller);
   const Real turn = select(half_difference > 0.F, smaller, larger);
 

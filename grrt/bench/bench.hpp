@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "grrt/bench/bench_input.hpp"
+#include "kernels/platform/device.hpp"
+
+namespace slowlight {
+
+struct BenchOptions {
+  std::string name;  ///< paper, movie, codec or lanes
+  bool is_small = false;
+  DeviceChoice device = DeviceChoice::kAuto;
+  int threads = 0;
+  std::filesystem::path folder;  ///< a new folder inside it holds the generated files
+  bool keeps_files = false;
+  std::filesystem::path program;  ///< renders run as whole processes of it
+};
+
+/// The hardware, the job, and a list of rows under "results".
+using BenchReport = nlohmann::ordered_json;
+
+BenchReport run_bench(const BenchOptions& options, Reporter& reporter);
+std::string bench_table(const BenchReport& report);
+
+/// What each benchmark is given.
+struct BenchContext {
+  const BenchOptions& options;
+  std::filesystem::path folder;
+  const SyntheticFlow& flow;
+  const BenchInput& input;
+  Reporter& reporter;
+};
+
+void bench_paper(const BenchContext& context, BenchReport& report);
+void bench_movie(const BenchContext& context, BenchReport& report);
+void bench_lanes(const BenchContext& context, BenchReport& report);
+void bench_codec(const BenchContext& context, BenchReport& report);
+
+}  // namespace slowlight

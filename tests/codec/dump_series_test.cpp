@@ -1,0 +1,120 @@
+#include <numeric>
+
+#include "codec/dumps/dump_source.hpp"
+#include "codec/dumps/dump_writer.hpp"
+#include "tests/support/support.hpp"
+
+namespace slowlight {
+namespace {
+
+using testing::ElementsAre;
+
+class DumpFolder : public testing::Test {
+ protected:
+  void add(const std::string& name, double time_tg, double spin = 0.5) {
+    const Simulation simulation{.coordinates = {.spin = spin}, .cells = {4, 4, 2}, .step = {1, 1, 1}, .gamma = 1.5};
+    write_kharma_dump(work_ / name, simulation, time_tg, std::vector<float>(256, 1));
+  }
+  std::vector<std::string> names() {
+    std::vector<std::string> found;
+    for (const DumpEntry& dump : find_dumps(work_.path(), notes_).dumps) {
+      found.push_back(dump.path.filename());
+    }
+    return found;
+  }
+  std::string refused() {
+    return refusal([&] { names(); });
+  }
+
+  TempFolder work_;
+  Notes notes_;
+};
+
+TEST_F(DumpFolder, IsOrderedByRecordedTime) {
+  add("torus.out0.99999.phdf", 1);
+  add("torus.out0.100000.phdf", 3);
+  add("torus.out0.final.phdf", 2);
+  add("resized.out0.00000.phdf", 4);
+  EXPECT_THAT(names(), ElementsAre("torus.out0.99999.phdf", "torus.out0.final.phdf", "torus.out0.100000.phdf",
+                                   "resized.out0.00000.phdf"));
+}
+
+TEST_F(DumpFolder, CountsARepeatedTimeOnceAndSaysWhatItSkipped) {
+  add("torus.out0.00001.phdf", 5.003);
+  add("torus.out0.final.phdf", 5.003);
+  fs::copy(test_data("reference/iharm.h5"), work_ / "image.h5");
+  publish_text(work_ / "torus.out0.00001.phdf.xdmf", "<xml/>", Durability::kAtomic);
+  EXPECT_THAT(names(), ElementsAre("torus.out0.00001.phdf"));
+  EXPECT_THAT(notes_.text, AllOf(HasSubstr("final"), HasSubstr("image.h5")));
+}
+
+TEST_F(DumpFolder, RefusesTwoHistories) {
+  add("torus.out0.00001.phdf", 10);
+  add("torus.out0.00002.phdf", 9.9);
+  EXPECT_THAT(refused(), AllOf(HasSubstr("backwards"), HasSubstr("00001"), HasSubstr("00002")));
+}
+
+TEST_F(DumpFolder, RefusesTwoRuns) {
+  add("torus.out0.00001.phdf", 1);
+  add("torus.out0.00002.phdf", 2, 0.9);
+  EXPECT_THAT(refused(), AllOf(HasSubstr("spin (0.5 and 0.9)"), HasSubstr("00001"), HasSubstr("00002")));
+}
+
+TEST_F(DumpFolder, RefusesTwoStreams) {
+  add("torus.out0.00001.phdf", 1);
+  add("torus.out2.00001.phdf", 2);
+  EXPECT_THAT(refused(), HasSubstr("out0, out2"));
+}
+
+TEST_F(DumpFolder, WarnsOfAMissingFile) {
+  for (const int number : {0, 1, 2, 3, 5, 6, 7, 8}) {
+    add(fmt::format("torus.out0.{:05}.phdf", number), number);
+  }
+  EXPECT_EQ(names().size(), 8);
+  EXPECT_THAT(notes_.text, HasSubstr("from t = 3.00 to 5.00"));
+}
+
+std::vector<float> load_tiles(const fs::path& dump, const std::vector<int>& tiles, std::size_t& bytes_read) {
+  Device device;
+  Reporter silent;
+  DumpSource source(find_dumps(dump, silent), device);
+  std::vector<float> values;
+  source.load({0, 0}, tiles, [&](const LoadedPart& part) {
+    values.insert(values.end(), part.primitives.values,
+                  part.primitives.values + part.primitives.tile_count * part.primitives.tile_stride);
+  });
+  bytes_read = source.counts().bytes;
+  return values;
+}
+
+TEST(DumpSource, ReadsOnlyThePagesOfAnUncompressedDumpThatItNeeds) {
+  const TempFolder work;
+  const Simulation simulation{.cells = {72, 64, 12}, .step = {0.1, 0.1, 0.1}, .gamma = 1.5};
+  std::vector<float> numbered(kChannels * volume(simulation.cells));
+  std::iota(numbered.begin(), numbered.end(), 0);
+  write_kharma_dump(work / "plain.phdf", simulation, 0, numbered);
+  write_kharma_dump(work / "deflated.phdf", simulation, 0, numbered, true);
+  std::size_t bytes = 0;
+  const std::vector<float> deflated = load_tiles(work / "deflated.phdf", {0, 100}, bytes);
+  EXPECT_EQ(deflated[2048 + 256 + 9], 72 * 64 * 12 + (4 * 64 + 25) * 72 + 9);  // tile (1, 3, 1), u, cell (1, 1, 0)
+  EXPECT_EQ(load_tiles(work / "plain.phdf", {0, 100}, bytes), deflated);
+  EXPECT_LT(bytes, numbered.size() * sizeof(float) / 4);
+}
+
+TEST(DumpSource, GhostZonesAndDoublesLeaveTheSameFluid) {
+  std::size_t bytes = 0;
+  const std::vector<int> tiles = all_tiles(default_tiling({32, 16, 8}));
+  const std::vector<float> ghosted = load_tiles(test_data("formats/fmks_ghost_zones.phdf"), tiles, bytes);
+  const std::vector<float> plain = load_tiles(test_data("formats/fmks_double.phdf"), tiles, bytes);
+  // Two runs of one problem, with different random perturbations in each block.
+  double difference = 0;
+  double total = 0;
+  for (std::size_t at = 0; at < plain.size(); ++at) {
+    difference += at % 2048 < 256 ? std::abs(ghosted[at] - plain[at]) : 0;
+    total += at % 2048 < 256 ? plain[at] : 0;
+  }
+  EXPECT_LT(difference / total, 0.01);
+}
+
+}  // namespace
+}  // namespace slowlight

@@ -1,0 +1,4 @@
+add_executable(fuzz_archive fuzz_archive.cpp)
+target_link_libraries(fuzz_archive PRIVATE slowlight_codec)
+target_compile_definitions(fuzz_archive PRIVATE SLOWLIGHT_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
+target_link_options(fuzz_archive PRIVATE -fsanitize=fuzzer)
