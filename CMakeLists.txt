@@ -25,7 +25,8 @@ target_include_directories(slowlight_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(slowlight_options INTERFACE
   SLOWLIGHT_VERSION="${PROJECT_VERSION}" SLOWLIGHT_WITH_CUDA=$<BOOL:${SLOWLIGHT_WITH_CUDA}>)
 # Fused multiply-adds are off except where a kernel asks for them: the codec's bits must not depend on the machine.
-set(cxx_options -march=${SLOWLIGHT_CPU} -ffp-contract=off -fno-math-errno
+# GCC can give one stack slot to two live arrays of inlined loops, which corrupts the transfer unless reuse is off.
+set(cxx_options -march=${SLOWLIGHT_CPU} -ffp-contract=off -fno-math-errno $<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none>
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>
   $<$<BOOL:${SLOWLIGHT_WERROR}>:-Werror>)
 target_compile_options(slowlight_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>"

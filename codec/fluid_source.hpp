@@ -59,7 +59,7 @@ class FluidSource {
   virtual LoadCost load_cost(std::size_t tiles) const = 0;
   /// About what a load would read from disk, if it followed that of the states before.
   virtual std::size_t estimate_bytes(StateRange states, std::span<const int> tiles) const = 0;
-  /// `states` lie within one group, and `tiles` rise.
+  /// `states` lie within one group, and `tiles` rise. Each tile's states arrive in order.
   virtual void load(StateRange states, std::span<const int> tiles, const Receiver& receive) = 0;
   /// Does the host's share of a load that will come next, while the device is busy.
   virtual void prefetch(StateRange states, std::span<const int> tiles) = 0;

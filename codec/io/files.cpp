@@ -37,7 +37,7 @@ OpenFile::~OpenFile() { close(descriptor_); }
 void OpenFile::fail(std::string_view action) const { fail_on(path_, action, errno); }
 
 std::size_t OpenFile::size() const {
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor_, &status) != 0) {
     fail("read");
   }
@@ -110,7 +110,7 @@ void publish_text(const std::filesystem::path& path, std::string_view text, Dura
 }
 
 std::optional<FileStamp> stamp_of(const std::filesystem::path& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0) {
     return std::nullopt;
   }

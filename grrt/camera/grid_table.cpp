@@ -52,7 +52,7 @@ struct Table {
     for (int column = 0; column < columns; ++column) {
       const std::vector<Node> inner = std::exchange(outer, column_of_nodes(column + 1));
       for (int row = 0; row < rows; ++row) {
-        const auto along_x = [&](int at, double Node::*value, double Node::*slope) {
+        const auto along_x = [&](int at, double Node::* value, double Node::* slope) {
           return hermite(inner[at].*value, inner[at].*slope, outer[at].*value, outer[at].*slope);
         };
         const std::array sides{along_x(row, &Node::value, &Node::by_x), along_x(row, &Node::by_y, &Node::by_xy),

@@ -202,10 +202,8 @@ void Renderer::sweep(const std::vector<Stage>& stages, const TileNeeds& needs, P
   std::vector<int> tiles = needs.tiles(schedule_, stages.front()).list();
   for (std::size_t index = 0; index < stages.size(); ++index) {
     const Stage& stage = stages[index];
-    window_.load(stage.states, tiles);
-    if (stage.leg == Leg::kSlow) {
-      window_.measure_flicker(light_.lowest_radiation(), static_cast<float>(config_.plasma.sigma_cut));
-    }
+    const ResidentWindow::FlickerModel flicker{light_.lowest_radiation(), static_cast<float>(config_.plasma.sigma_cut)};
+    window_.load(stage.states, tiles, stage.leg == Leg::kSlow ? std::optional(flicker) : std::nullopt);
     for (int first = stage.frames.first; first <= stage.frames.last; first += plan_.open_frames) {
       const FrameRange frames{first, std::min(first + plan_.open_frames - 1, stage.frames.last)};
       advance(stage, frames, pass);

@@ -78,7 +78,8 @@ ResidentWindow::ResidentWindow(Device& device, FluidSource& source, const Electr
       records_(device),
       rings_(device, catalog_.tiling.cells[1]) {}
 
-void ResidentWindow::load(StateRange states, const std::vector<int>& tiles) {
+void ResidentWindow::load(StateRange states, const std::vector<int>& tiles,
+                          const std::optional<FlickerModel>& flicker) {
   states_ = states;
   const std::size_t slot_records = static_cast<std::size_t>(states.count()) << tile_shift_;
   ensure((tiles.size() + 1) * slot_records <= records_.size(), "a stage outgrew the planned window");
@@ -107,13 +108,13 @@ void ResidentWindow::load(StateRange states, const std::vector<int>& tiles) {
         records_.data() + part.first_slot * slot_records + ((part.first_state - states.first) << tile_shift_);
     launch(device_, DeriveCells{part.primitives, tiles_.data() + part.first_slot, target, states.count(), tile_shift_,
                                 geometry_, electrons_});
+    // As soon as these tiles have all their states, while they may still be in the cache.
+    if (flicker && states.count() > 2 && part.first_state + part.primitives.state_count > states.last) {
+      launch(device_, MeasureFlicker{records_.data() + part.first_slot * slot_records,
+                                     static_cast<std::size_t>(part.primitives.tile_count), states.count(), tile_shift_,
+                                     flicker->radiation, flicker->sigma_cut});
+    }
   });
-}
-
-void ResidentWindow::measure_flicker(const ThermalSynchrotron& radiation, float sigma_cut) {
-  if (states_.count() > 2) {
-    launch(device_, MeasureFlicker{records_.data(), tiles_.size(), states_.count(), tile_shift_, radiation, sigma_cut});
-  }
 }
 
 WindowView ResidentWindow::view() const {

@@ -18,8 +18,14 @@ class ResidentWindow {
   ResidentWindow(Device& device, FluidSource& source, const ElectronModel& electrons);
 
   void reserve(std::size_t records) { records_.resize(records); }
-  void load(StateRange states, const std::vector<int>& tiles);
-  void measure_flicker(const ThermalSynchrotron& radiation, float sigma_cut);
+  /// What flicker is measured in.
+  struct FlickerModel {
+    ThermalSynchrotron radiation;
+    float sigma_cut;
+  };
+  /// Flicker is needed only where the states move.
+  void load(StateRange states, const std::vector<int>& tiles,
+            const std::optional<FlickerModel>& flicker = std::nullopt);
 
   WindowView view() const;
   /// `states` are the one or two resident ones that make up the time.

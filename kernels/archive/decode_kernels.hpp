@@ -149,6 +149,7 @@ struct ApplyCodes {
       for (int state = 1; state < buffer.states - 1; ++state) {
         for (int component = 0; component < channels_of(TheRule); ++component) {
           any_exact |= exact[offset(state, component) / kRowCells];
+          prefetch(buffer.values + buffer.plane(slot, state, coding.channel + component) + cell + 16);
         }
       }
       if (any_exact != 0) {
@@ -200,8 +201,7 @@ struct ApplyCodes {
       for (int component = 0; component < kCount; ++component) {
         prediction[component] = predict<Real>(step, [&](int state) {
           const Real held = load<Real>(values + offset(state, component));
-          return choose(
-              state, component, [&] { return to_working<TheRule>(held); }, held);
+          return choose(state, component, [&] { return to_working<TheRule>(held); }, held);
         });
       }
       const auto quantizer = quantizers.at(step, prediction, ends[0], ends[1]);
@@ -216,8 +216,7 @@ struct ApplyCodes {
     }
     for (int state = 1; is_logarithmic(TheRule) && state < last_state; ++state) {
       const Real held = load<Real>(values + offset(state, 0));
-      store(values + offset(state, 0), choose(
-                                           state, 0, [&] { return held; }, to_value<TheRule>(held)));
+      store(values + offset(state, 0), choose(state, 0, [&] { return held; }, to_value<TheRule>(held)));
     }
     for (int component = 0; component < kCount; ++component) {
       store(values + offset(0, component), anchors[0][component]);

@@ -41,7 +41,7 @@ struct MarkFootprint {
     RayPoint<Real> point = path.at(time);
     GridPoint<Real> from = grid.locate(point);
     while (any(time < span.end)) {
-      const Real next_time = min(time + 0.15F * point.radius, span.end);
+      const Real next_time = min(time + 0.07F * point.radius, span.end);
       point = path.at(next_time);
       const GridPoint<Real> to = grid.locate(point);
       mark_piece<Real>(from, to, {time, next_time});

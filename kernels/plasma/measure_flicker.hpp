@@ -28,6 +28,9 @@ struct MeasureFlicker {
     Real middle = 0.F;
     Real flicker = 0.F;
     for (int state = 0; state < states; ++state) {
+      for (int line = 0; line < kLanes<Real> * 3 / 4; ++line) {
+        prefetch(cells[state * stride].values.data() + kLanes<Real> * kFluidFields + 16 * line);
+      }
       const auto f = gather<Real, 4>([&](int lane) { return cells[state * stride + lane].values.data(); });
       // Interpolation lets a cell somewhat above the cut shine into its neighbours.
       const Real emission = radiation.peak_emission(f[0], f[1], f[2]) * clamp(2.F - f[3] / sigma_cut, 0.F, 1.F);

@@ -113,6 +113,13 @@ SLOWLIGHT_INLINE float binary_exponent(float value) {
   return static_cast<float>((std::bit_cast<std::int32_t>(value) >> 23) - 127);
 }
 
+/// A hint for strided walks, which a CPU does not foresee.
+SLOWLIGHT_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifndef __CUDA_ARCH__
+  __builtin_prefetch(address);
+#endif
+}
+
 /// Threads may race to do this. Reading first keeps the cache line shared.
 template <std::integral T>
 SLOWLIGHT_INLINE void raise_flag(T& flag) {

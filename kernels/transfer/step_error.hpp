@@ -26,6 +26,15 @@ struct StepErrors {
   StepError<Real> stokes, faraday_depth;
 };
 
+/// The errors of leaving a thin slab out altogether.
+template <class Real>
+SLOWLIGHT_INLINE StepErrors<Real> at_stake(const Stokes<Real>& entering, const TransferRates<Real>& depths) {
+  const Real light = depths.emission.intensity + depths.absorption * entering.intensity +
+                     sum_of_magnitudes(depths.mixing.rotation) * sum_of_magnitudes(entering.polarization);
+  const Real faraday_depth = abs(depths.mixing.rotation.z);
+  return {{light, light}, {faraday_depth, faraday_depth}};
+}
+
 /// The error of Simpson's rule as a share of its distance from the midpoint rule. It is small for a gentle curve.
 template <class Real>
 SLOWLIGHT_INLINE Real smooth_share(Real bend, Real integral) {

@@ -20,6 +20,19 @@ class StepPlanner {
   /// The next step's length, negative if it is free.
   SLOWLIGHT_INLINE Real proposal() const { return proposal_; }
 
+  /// Whether the last steps suggest that one sample could do for a stretch, in every lane.
+  SLOWLIGHT_INLINE bool may_coast(Real length) const { return !any(length > 0.F && proposal_ > -2.F * length); }
+
+  /// Whether that sample bears it out. `at_stake` is all that the stretch does, relative to the tolerance.
+  SLOWLIGHT_INLINE bool can_coast(Real length, Real at_stake, const Sample<Real>& middle, float sigma_cut) const {
+    const Real cells = length / middle.pace.cell_tg;
+    const Real clearance = middle.cuts.sigma / (2 * sigma_cut - middle.cuts.sigma);  // (cut - sigma) / (cut + sigma)
+    const Mask<Real> is_near_cut = abs(clearance) < 0.3F * cells;
+    const Real share = select(is_near_cut, Real(0.5F), min(0.01F + 0.1F * cells * cells, 0.5F));
+    return !any(length > 0.F && !(cells <= 0.6F * control_.longest_cells && middle.pace.flicker <= flicker_limit_ &&
+                                  share * at_stake < 1.F));
+  }
+
   /// Returns the end of the next step, which is `time` itself once that has reached `limit`.
   SLOWLIGHT_INLINE Real next_end(Real time, Real limit, const Pace<Real>& pace) {
     const Real cell = min(pace.cell_tg, 0.3F * pace.radius_rg);
@@ -43,7 +56,8 @@ class StepPlanner {
   SLOWLIGHT_INLINE Mask<Real> judge(Real length, const StepError<Real>& error, const Triple<Pace<Real>>& pace) {
     const Mask<Real> is_active = length > 0.F;
     const Real to_kink = min(pace.begin.to_state_tg, pace.begin.to_face_tg);
-    const Mask<Real> skips_flash = max(pace.middle.flicker, pace.end.flicker) > flicker_limit_ && length > 1.06F * to_kink;
+    const Mask<Real> skips_flash =
+        max(pace.middle.flicker, pace.end.flicker) > flicker_limit_ && length > 1.06F * to_kink;
     const Mask<Real> is_too_coarse = select(is_free_, error.kinked, error.smooth) > 2.F || skips_flash;
     const Mask<Real> stands = !is_too_coarse || length < 1.5F * shortest_;
     const Real longest = select(stands, max(2.7F * length, wanted_),

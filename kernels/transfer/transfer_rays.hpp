@@ -27,6 +27,10 @@ struct RayLight {
     put(kOpticalDepth, optical_depth);
     put(kEarlyIntensity, early_intensity);
   }
+  SLOWLIGHT_INLINE RayLight after(const SlabResult<Real>& slab, Real faraday, Real optical, Mask<Real> is_early) const {
+    return {slab.stokes, faraday_depth + faraday, optical_depth + optical,
+            select(is_early, slab.stokes.intensity, early_intensity * slab.transmitted)};
+  }
   friend SLOWLIGHT_INLINE RayLight select(Mask<Real> mask, const RayLight& yes, const RayLight& no) {
     return {select(mask, yes.stokes, no.stokes), select(mask, yes.faraday_depth, no.faraday_depth),
             select(mask, yes.optical_depth, no.optical_depth), select(mask, yes.early_intensity, no.early_intensity)};
@@ -61,6 +65,8 @@ struct TransferRays {
   }
 
  private:
+  SLOWLIGHT_INLINE int frequency_count() const { return MaxFrequencies == 1 ? 1 : job.frequencies; }
+
   /// One frequency at one end of a step.
   template <class Real>
   struct Channel {
@@ -71,20 +77,32 @@ struct TransferRays {
   template <class Real>
   SLOWLIGHT_INLINE void integrate(const FrameTask& task, std::size_t first_ray, const RayHeader<Real>& ray,
                                   TimeSpan<Real> span) const {
-    const int frequencies = MaxFrequencies == 1 ? 1 : job.frequencies;
+    const int frequencies = frequency_count();
     const auto plane = [&](int index) { return task.planes + index * job.rays.count + first_ray; };
     RaySampler<Real> sampler(job, task, first_ray, ray, load<Real>(plane(kSegment)));
     StepPlanner<Real> planner(job.control, task.flicker_brightness, load<Real>(plane(kNextStep)));
     Real time = span.begin;
-    Real samples = load<Real>(plane(kSampleCount)) + select(time < span.end, Real(1.F), Real(0.F));
-    const Sample<Real> start = sampler.template at<1>({time})[0];
+    Real samples = load<Real>(plane(kSampleCount));
+    Sample<Real> start;
+    std::array<Channel<Real>, MaxFrequencies> channels;
+    // Far from the hole, a whole group of states is a short and quiet stretch, for which one sample may do.
+    for (bool coasts = !task.frozen && planner.may_coast(span.end - span.begin);; coasts = false) {
+      start = sampler.template at<1>({coasts ? 0.5F * (span.begin + span.end) : span.begin})[0];
+      samples = samples + select(time < span.end, Real(1.F), Real(0.F));
+      for (int f = 0; f < frequencies; ++f) {
+        channels[f] = {RayLight<Real>::from_planes(plane(kRayPlanes + f * kLightPlanes), job.rays.count),
+                       job.radiation[f].rates(start.plasma)};
+      }
+      if (!coasts) {
+        break;
+      }
+      if (coast(task, planner, span, start, channels)) {
+        time = span.end;
+        break;
+      }
+    }
     Pace<Real> pace = start.pace;
     CutLevels<Real> cuts = start.cuts;
-    std::array<Channel<Real>, MaxFrequencies> channels;
-    for (int f = 0; f < frequencies; ++f) {
-      channels[f] = {RayLight<Real>::from_planes(plane(kRayPlanes + f * kLightPlanes), job.rays.count),
-                     job.radiation[f].rates(start.plasma)};
-    }
 
     while (any(time < span.end)) {
       const Real end_time = planner.next_end(time, span.end, pace);
@@ -130,15 +148,44 @@ struct TransferRays {
                                               Real length, const VisiblePart<Real>& part, Mask<Real> is_early,
                                               float brightness, RayLight<Real>& leaving) const {
     const MagnusStep<Real> step = magnus_step(entering.stokes, rates, StepRule<Real>(length, part));
-    const SlabResult<Real>& result = step.result;
-    leaving = {result.stokes, entering.faraday_depth + step.faraday_depth,
-               entering.optical_depth + step.mean.absorption,
-               select(is_early, result.stokes.intensity, entering.early_intensity * result.transmitted)};
-    const StepErrors<Real> errors = estimate_errors(entering.stokes, rates, length, part, step);
+    leaving = entering.after(step.result, step.faraday_depth, step.mean.absorption, is_early);
+    return weigh(estimate_errors(entering.stokes, rates, length, part, step), leaving, brightness);
+  }
+
+  template <class Real>
+  SLOWLIGHT_INLINE StepError<Real> weigh(const StepErrors<Real>& errors, const RayLight<Real>& light,
+                                         float brightness) const {
     // A ray far brighter than its image was gauged to be, as in a flash, is judged by its own light.
-    const Real scale = max(0.1F * result.stokes.intensity, max(brightness, 1e-25F));
+    const Real scale = max(0.1F * light.stokes.intensity, max(brightness, 1e-25F));
     return larger(errors.stokes * (1.F / (job.control.tolerance * scale)),
-                  errors.faraday_depth * (1.F / (job.control.faraday_tolerance * (leaving.faraday_depth + 0.5F))));
+                  errors.faraday_depth * (1.F / (job.control.faraday_tolerance * (light.faraday_depth + 0.5F))));
+  }
+
+  /// Crosses the span as one slab of the plasma at its middle, if every lane can afford that. Returns whether it did.
+  template <class Real>
+  SLOWLIGHT_INLINE bool coast(const FrameTask& task, const StepPlanner<Real>& planner, TimeSpan<Real> span,
+                              const Sample<Real>& middle, std::array<Channel<Real>, MaxFrequencies>& channels) const {
+    const Real length = span.end - span.begin;
+    Real error = 0.F;
+    for (int f = 0; f < frequency_count(); ++f) {
+      error = max(
+          weigh(at_stake(channels[f].light.stokes, channels[f].rates * length), channels[f].light, task.brightness[f])
+              .smooth,
+          error);
+    }
+    if (!planner.can_coast(length, error, middle, job.cuts.sigma)) {
+      return false;
+    }
+    const Real visible = select(min(middle.cuts.sigma, middle.cuts.shape) > 0.F, length, Real(0.F));
+    for (int f = 0; f < frequency_count(); ++f) {
+      RayLight<Real>& light = channels[f].light;
+      const TransferRates<Real> depths = channels[f].rates * visible;
+      light = select(length > 0.F,
+                     light.after(cross_uniform_slab(light.stokes, depths), abs(depths.mixing.rotation.z),
+                                 depths.absorption, span.end <= job.delays_tg.begin),
+                     light);
+    }
+    return true;
   }
 };
 

@@ -35,7 +35,8 @@ SLOWLIGHT_INLINE SlabResult<Real> cross_uniform_slab(const Stokes<Real>& enterin
   const Real rotation2 = dot(m.rotation, m.rotation);
   const Real half_difference = 0.5F * (dichroism2 - rotation2);
   const Real product = abs(dot(m.dichroism, m.rotation));
-  // Eigenvalues that are small beside the matrix are moved apart, which costs far less than the rounding that it avoids.
+  // Eigenvalues that are small beside the matrix are moved apart, which costs far less than the rounding that it
+  // avoids.
   const Real least2 = 0.02F * min(dichroism2 + rotation2, 1.F) + 1e-14F;
   const Real larger2 = max(sqrt(square(half_difference) + square(product)) + abs(half_difference), least2);
   const Real larger = sqrt(larger2);

@@ -75,7 +75,7 @@ class Flash {
     const double redshift = std::sqrt(1 - 2 / kRadius) * camera_blueshift;
     constexpr double kStep = 0.02;
     config_.camera = {.inclination_deg = 80, .fov_rg = 0.01, .width = 1, .height = 1, .radius_rg = camera_rg};
-     config_.frequencies_hz = {230e9 * redshift};
+    config_.frequencies_hz = {230e9 * redshift};
     config_.frames = {
         .clock = Clock::kCamera, .start_tg = arrival - 0.507, .step_tg = kStep, .count = 50, .max_delay_tg = 2};
     double fluence = 0;
@@ -84,8 +84,8 @@ class Flash {
       fluence += frame.images[0].polarized[0] * kStep;
       moment += frame.images[0].polarized[0] * kStep * (frame.index * kStep - 0.507);
     }
-    
-const double thickness_cm = config_.black_hole.length_cm() * kRadius * kLogWidth / std::sqrt(1 - 2 / kRadius);
+
+    const double thickness_cm = config_.black_hole.length_cm() * kRadius * kLogWidth / std::sqrt(1 - 2 / kRadius);
     EXPECT_NEAR(moment / fluence, 0, 2e-3) << "camera at " << camera_rg;
     EXPECT_NEAR(fluence / (std::pow(redshift, 3) * kEmissivity * thickness_cm * kCadence), 1, 3e-3)
         << "camera at " << camera_rg;
@@ -122,7 +122,8 @@ TEST_P(SlowLight, FlashInASmallPartOfALongStepIsNotMissed) {
   config.quality = Quality::kReference;
   const Rendered reference = render(config, GetParam());
   for (std::size_t frame = 0; frame < standard.frames.size(); ++frame) {
-    EXPECT_LT(image_errors(standard.frames[frame].images[0].polarized, reference.frames[frame].images[0].polarized)[0], 3e-3);
+    EXPECT_LT(image_errors(standard.frames[frame].images[0].polarized, reference.frames[frame].images[0].polarized)[0],
+              3e-3);
   }
 }
 

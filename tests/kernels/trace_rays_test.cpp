@@ -63,7 +63,8 @@ TEST_P(Rays, RadialLightKeepsTheAnalyticTime) {
       const double r = radius(knot);
       // An error in r counts dt/dr times, which is large by the horizon.
       const double travel = camera_rg - r + 4 * std::log((camera_rg - 2) / (r - 2));
-      EXPECT_NEAR(knot.time, camera_rg + 4 * std::log(camera_rg / 2) - travel, 2e-5 * (r + 2) / (r - 2) + 2e-4) << "at r = " << r;
+      EXPECT_NEAR(knot.time, camera_rg + 4 * std::log(camera_rg / 2) - travel, 2e-5 * (r + 2) / (r - 2) + 2e-4)
+          << "at r = " << r;
     }
   }
 }

@@ -1,0 +1,45 @@
+# M87* in slow light, from the archive that comes with slowlight. It shows every setting; docs/config.md has the units
+# and limits. Settings that are commented out show their defaults.
+
+input: ../data/m87_mad.ddc     # one dump, a folder of dumps, or an archive; paths are relative to this file
+
+black_hole:
+  mass: 6.5e9 Msun
+  distance: 16.9 Mpc
+
+plasma:
+  mass_unit: 6e25 g            # the scale of the simulation's density; it sets the flux
+  r_high: 40                   # T_i / T_e where gas pressure dominates
+  # r_low: 1                   # and where the field does
+  # beta_crit: 1               # the plasma beta between the two
+  # sigma_cut: 1               # plasma that is more magnetized than this is ignored
+  # polar_cut: 0.0174 rad      # so is plasma this near the axis
+  # r_max: 100                 # and beyond this radius, or beyond the grid
+
+camera:
+  inclination: 163 deg
+  position_angle: 288 deg      # of the polar axis on the sky, east of north (default 0)
+  fov: 100 uas                 # or in M
+  pixels: 192                  # or [width, height] (default 512)
+  # azimuth: 0 deg
+  # radius: 100000             # in GM/c^2
+  # offset: [0, 0]             # in pixels
+
+frequencies: [230 GHz]
+light: slow                    # or fast
+
+frames:                        # in GM/c^3; left out, one frame for each state that can be rendered
+  start: 1857
+  step: 1                      # or in s, min, h, d
+  count: 48
+  max_delay: 50                # older plasma is taken at this limit (default r_max + 50, which this short run lacks)
+  # times: [1860, 1875.5]      # in place of start, step and count
+  # clock: simulation          # or camera
+  # slow_radius: 100           # beyond it, plasma is frozen at the frame's time
+
+# quality: standard            # draft, standard or reference
+# device: auto                 # cpu or cuda
+# threads: auto
+# memory: auto                 # a budget such as 2 GiB, or low
+# pictures: true
+output: ../out/m87_movie

@@ -1,0 +1,22 @@
+# For machines without root: conda env create -f environment.yml && conda activate slowlight
+name: slowlight
+channels: [conda-forge]
+dependencies:
+  - cxx-compiler
+  - c-compiler
+  - cmake
+  - ninja
+  - hdf5
+  - zstd
+  - xxhash
+  - libdeflate
+  - libpng
+  - zlib
+  - yaml-cpp
+  - fmt
+  - cli11
+  - nlohmann_json
+  - xsimd
+  - gtest
+  - gmock
+  - eigen
