@@ -46,6 +46,7 @@ StateRange chosen_states(const Archive& archive, const DecodeRequest& request) {
 std::vector<bool> wanted_fields(const DumpLayout& layout, const std::vector<std::string>& datasets) {
   require_fields(layout, datasets);
   std::vector<bool> wanted;
+  wanted.reserve(layout.fields.size());
   for (const FieldLayout& field : layout.fields) {
     wanted.push_back(datasets.empty() || std::ranges::count(datasets, field.dataset) > 0);
   }

@@ -35,7 +35,7 @@ Coordinates read_coordinates(const hdf5::File& file, double inner_edge) {
   return coordinates;
 }
 
-Simulation read_simulation(const hdf5::File& file) {
+Simulation read_iharm_simulation(const hdf5::File& file) {
   Simulation simulation;
   for (int axis = 0; axis < 3; ++axis) {
     simulation.cells[axis] = file.value<int>({fmt::format("header/n{}", axis + 1)});
@@ -78,7 +78,7 @@ std::optional<FieldLayout> read_field(const hdf5::File& file, const std::string&
 
 DumpHeader read_iharm_header(const hdf5::File& file) {
   DumpHeader header{
-      .format = DumpFormat::kIharm, .time_tg = file.value<double>({"t"}), .simulation = read_simulation(file)};
+      .format = DumpFormat::kIharm, .time_tg = file.value<double>({"t"}), .simulation = read_iharm_simulation(file)};
   const auto prims = read_field(file, "prims", header.simulation.cells);
   if (!prims || prims->components < kChannels || prims->type == ValueType::kInt32) {
     throw Error("its prims are not real numbers shaped [n1, n2, n3, 8 or more]");

@@ -3,16 +3,16 @@
 #include <fmt/format.h>
 
 #include "codec/io/stopwatch.hpp"
+#include "codec/score/verify.hpp"
 
 namespace slowlight {
 
 void require_same_source(const Archive& archive, const DumpEntry& dump) {
-  const int state = archive.state_at(dump.time_tg).value_or(0);
-  const FileId file = archive.file_of(state);
-  if (archive.records(file)[state - archive.states_in(file).first].source_checksum != checksum_of_file(dump.path)) {
-    throw InputError(
-        fmt::format("'{}' already has t = {:.3f} M, but from a file that differs from '{}'. Name a new archive.",
-                    archive.folder().string(), dump.time_tg, dump.path.string()));
+  Device host;
+  Reporter silent;
+  if (const std::string fault = check_against(archive, {&dump, 1}, host, silent).front().fault; !fault.empty()) {
+    throw InputError(fmt::format("'{}' already has t = {:.3f} M, but from a run that differs: {}. Name a new archive.",
+                                 archive.folder().string(), dump.time_tg, fault));
   }
 }
 

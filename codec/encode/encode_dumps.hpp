@@ -4,8 +4,8 @@
 
 namespace slowlight {
 
-/// Two runs can share a grid and their times, so before an archive is continued, a dump that it has must be the very
-/// file that it was given.
+/// Two runs can share a grid and their times, so before an archive is continued, the values of a dump that it has must
+/// match it.
 void require_same_source(const Archive& archive, const DumpEntry& dump);
 
 struct EncodeSummary {

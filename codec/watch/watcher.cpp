@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-const fs::path& existing_folder(const fs::path& path) {
+fs::path existing_folder(const fs::path& path) {
   if (!fs::is_directory(path)) {
     throw InputError(fmt::format("cannot watch '{}': no such folder. Name the folder that the simulation writes to.",
                                  path.string()));

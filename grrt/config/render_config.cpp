@@ -152,7 +152,7 @@ class ConfigReader {
     };
     const auto duration = [&](double least, std::string_view example) {
       Quantity quantity = time(least, example);
-      for (const Unit& unit : {Unit{"s", 1}, {"min", 60}, {"h", 3600}, {"d", 86400}, {"yr", 31557600}}) {
+      for (const NamedUnit& unit : {NamedUnit{"s", 1}, {"min", 60}, {"h", 3600}, {"d", 86400}, {"yr", 31557600}}) {
         quantity.units.push_back({unit.name, unit.size / hole.time_s()});
       }
       return quantity;

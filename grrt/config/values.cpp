@@ -21,10 +21,11 @@ std::optional<double> Values::parse(const Setting& setting, const std::string& t
     return reject(number ? "but a number takes one decimal point and no separators" : "which is not a finite number");
   }
   const std::string name = lower_case(number->rest);
-  const auto unit = std::ranges::find(quantity.units, name, [](const Unit& known) { return lower_case(known.name); });
+  const auto unit =
+      std::ranges::find(quantity.units, name, [](const NamedUnit& known) { return lower_case(known.name); });
   if (unit == quantity.units.end() && !(name.empty() && number->value == 0)) {
     std::vector<std::string_view> names;
-    std::ranges::transform(quantity.units, std::back_inserter(names), &Unit::name);
+    std::ranges::transform(quantity.units, std::back_inserter(names), &NamedUnit::name);
     std::erase(names, "");
     if (names.empty()) {
       return reject("but it takes no unit");

@@ -8,13 +8,13 @@
 
 namespace slowlight {
 
-struct Unit {
+struct NamedUnit {
   std::string_view name;  ///< empty if a bare number is allowed
   double size;
 };
 
 struct Quantity {
-  std::vector<Unit> units;  ///< the first has size 1
+  std::vector<NamedUnit> units;  ///< the first has size 1
   double least, most;
   std::string_view example;
   bool whole = false;

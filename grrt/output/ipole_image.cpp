@@ -121,7 +121,7 @@ Bytes ipole_file(const RenderConfig& config, const Simulation& simulation, const
   write_model(file, config);
   write_fluid_header(file, simulation);
   file.write({"header/freqcgs"}, hertz);
-  for (const std::string suffix : {"", "_unpol"}) {
+  for (const std::string& suffix : {std::string(), std::string("_unpol")}) {
     file.write({"Ftot" + suffix}, flux_jy);
     file.write({"nuLnu" + suffix}, 4 * pi * square(hole.distance_cm()) * hertz * flux_jy * cgs::kJansky);
   }

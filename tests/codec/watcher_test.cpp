@@ -93,6 +93,17 @@ TEST_F(Watch, KeepsADumpThatChangedAfterItWasArchived) {
   EXPECT_THAT(notes_.text, HasSubstr("kept"));
 }
 
+TEST_F(Watch, KeepsAFinalDumpThatRepeatsTheLastTimeAndStillRestarts) {
+  simulate(0, 8);
+  const fs::path final_dump = dumps_ / "torus.out0.final.phdf";
+  fs::copy_file(dumps_ / name(8), final_dump);
+  hdf5::File::open_for_writing(final_dump).write({"Info", "WallTime"}, 1.0);
+  Watcher(dumps_, archive_, options_, notes_).poll(true);
+  Watcher(dumps_, archive_, options_, notes_).poll(true);
+  EXPECT_EQ(archived(), 9);
+  EXPECT_THAT(snapshot(dumps_), ElementsAre(testing::Key("torus.out0.final.phdf")));
+}
+
 TEST_F(Watch, KeepsADumpWithAFieldThatWasLeftOut) {
   fs::copy_file(test_data("formats/mks_2d_electrons.phdf"), dumps_ / name(0));
   options_.encode.datasets = {"prims.rho"};

@@ -77,8 +77,10 @@ void decode(const fs::path& folder, std::size_t piece, Backend backend) {
 
 using namespace slowlight;
 
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer names these
+
 /// Also writes the unchanged pieces to the corpus, which is the first argument.
-extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {  // NOLINT(readability-identifier-naming)
+extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
   scratch = fs::temp_directory_path() / ("slowlight-fuzz-" + std::to_string(getpid()));
   make_folder(scratch);
   for (const char* name : {"adaptive.ddc", "paper.ddc"}) {
@@ -93,8 +95,7 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {  // NOLINT(
   return 0;
 }
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
-                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (size == 0) {
     return 0;
   }
@@ -108,3 +109,4 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
   }
   return 0;
 }
+// NOLINTEND(readability-identifier-naming)

@@ -140,8 +140,8 @@ Outcome run_program(const fs::path& directory, const std::vector<std::string>& w
     }
     command += quoted(word);
   }
-  const int status = std::system(
-      (command + " >" + quoted(logs / "out") + " 2>" + quoted(logs / "err")).c_str());  // NOLINT(concurrency-mt-unsafe)
+  command += " >" + quoted(logs / "out") + " 2>" + quoted(logs / "err");
+  const int status = std::system(command.c_str());  // NOLINT(concurrency-mt-unsafe)
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), contents(logs / "out"),
           contents(logs / "err")};
 }
