@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "app/encode_arguments.hpp"
 #include "codec/io/text.hpp"
 

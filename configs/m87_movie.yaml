@@ -8,7 +8,7 @@ black_hole:
   distance: 16.9 Mpc
 
 plasma:
-  mass_unit: 6e25 g            # the scale of the simulation's density; it sets the flux
+  mass_unit: 4e25 g            # the scale of the simulation's density; it sets the flux
   r_high: 40                   # T_i / T_e where gas pressure dominates
   # r_low: 1                   # and where the field does
   # beta_crit: 1               # the plasma beta between the two
@@ -18,7 +18,7 @@ plasma:
 
 camera:
   inclination: 163 deg
-  position_angle: 288 deg      # of the polar axis on the sky, east of north (default 0)
+  position_angle: 108 deg      # of the polar axis on the sky, east of north (default 0)
   fov: 100 uas                 # or in M
   pixels: 192                  # or [width, height] (default 512)
   # azimuth: 0 deg

@@ -1,5 +1,6 @@
 #include "codec/archive/symbol_tables.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <span>
 

@@ -1,6 +1,7 @@
 #include "codec/decode/tile_decoder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/archive/decode_kernels.hpp"
 #include "kernels/platform/launch.hpp"

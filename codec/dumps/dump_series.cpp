@@ -7,6 +7,7 @@
 #include <charconv>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "codec/io/text.hpp"
 #include "kernels/platform/errors.hpp"

@@ -1,6 +1,7 @@
 #include "codec/dumps/dump_source.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "codec/io/parallel_for.hpp"
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "codec/dumps/dump_header.hpp"
 #include "codec/io/files.hpp"
 #include "codec/io/text.hpp"

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "codec/dumps/dump_header.hpp"
 #include "codec/dumps/input_deck.hpp"

@@ -5,6 +5,7 @@
 #include <omp.h>
 #include <sys/file.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "codec/decode/tile_decoder.hpp"

@@ -1,5 +1,6 @@
 #include "codec/encode/choose_coding.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <numeric>
 #include <set>

@@ -1,5 +1,6 @@
 #include "codec/encode/plane_writer.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 

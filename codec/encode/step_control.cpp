@@ -2,7 +2,9 @@
 
 #include <omp.h>
 
+#include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "codec/encode/tile_quantizer.hpp"
 #include "codec/io/parallel_for.hpp"

@@ -1,5 +1,7 @@
 #include "codec/encode/tile_quantizer.hpp"
 
+#include <algorithm>
+
 #include "codec/archive/scale_regions.hpp"
 #include "kernels/platform/simd_lanes.hpp"
 

@@ -39,7 +39,13 @@ void inflate(const Chunk& chunk, std::mutex& library) {
       throw Error("part of " + chunk.target->dataset + " was never written");
     }
     stored.resize(size);
+#if H5_VERSION_GE(2, 0, 0)
+    std::size_t capacity = size;
+    check(H5Dread_chunk2(chunk.dataset, H5P_DEFAULT, chunk.origin.data(), &skipped_filters, stored.data(), &capacity),
+          action);
+#else
     check(H5Dread_chunk(chunk.dataset, H5P_DEFAULT, chunk.origin.data(), &skipped_filters, stored.data()), action);
+#endif
   }
   if (skipped_filters != 0 && stored.size() == chunk.bytes.size()) {
     std::ranges::copy(stored, chunk.bytes.begin());

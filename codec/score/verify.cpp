@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <limits>
 #include <set>
+#include <utility>
 
 #include "codec/archive/scale_regions.hpp"
 #include "codec/decode/tile_decoder.hpp"

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <thread>
+#include <utility>
 
 #include "codec/io/stopwatch.hpp"
 #include "codec/io/text.hpp"

@@ -15,6 +15,7 @@ struct BenchOptions {
   int threads = 0;
   std::filesystem::path folder;  ///< a new folder inside it holds the generated files
   bool keeps_files = false;
+  std::filesystem::path dumps;    ///< for `codec`: a real run, in place of the generated one
   std::filesystem::path program;  ///< renders run as whole processes of it
 };
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "codec/decode/tile_decoder.hpp"
 #include "codec/encode/encode_dumps.hpp"
@@ -25,9 +26,19 @@ double decoding_seconds(const Archive& archive, Device& device) {
 }  // namespace
 
 void bench_codec(const BenchContext& context, BenchReport& report) {
-  const int states = context.options.is_small ? 2 * SyntheticFlow::kPeriodStates + 1 : CodecSettings().gop + 1;
-  const DumpSeries series = find_dumps(context.input.dense_dumps(0, states), context.reporter);
-  const double state_values = static_cast<double>(volume(context.flow.simulation().cells)) * kChannels;
+  const int generated = context.options.is_small ? 2 * SyntheticFlow::kPeriodStates + 1 : CodecSettings().gop + 1;
+  const DumpSeries series =
+      find_dumps(context.options.dumps.empty() ? context.input.dense_dumps(0, generated) : context.options.dumps,
+                 context.reporter);
+  const auto states = static_cast<int>(series.dumps.size());
+  if (states < 3) {
+    throw InputError(
+        fmt::format("cannot time the codec on '{}': it has no state between two anchors. Name a longer run.",
+                    context.options.dumps.string()));
+  }
+  const double state_values = static_cast<double>(volume(mesh_parts(series.first.layout)[0].tiling.cells)) * kChannels;
+  const std::vector<std::string> primitives_alone{with_fields(series.first.layout, {}).datasets()};
+  report["cells"] = fmt::format("{}", fmt::join(series.first.simulation.cells, " x "));
   const double megabytes = 4e-6 * states * state_values;
   report["states"] = states;
   Device chosen(choose_backend(context.options.device), context.options.threads);
@@ -36,7 +47,8 @@ void bench_codec(const BenchContext& context, BenchReport& report) {
       const std::filesystem::path folder = context.folder / fmt::format("{}-{}.ddc", profile, threads);
       const Stopwatch stopwatch;
       const EncodeSummary summary = encode_dumps(
-          series, folder, {settings_of_profile(profile).value_or(CodecSettings()), {}, threads}, context.reporter);
+          series, folder, {settings_of_profile(profile).value_or(CodecSettings()), primitives_alone, threads},
+          context.reporter);
       const double encoding_seconds = stopwatch.seconds() - summary.reading_seconds;
       const Archive archive(folder);
       const Manifest& manifest = archive.manifest();

@@ -4,6 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "codec/archive/archive.hpp"
 #include "codec/io/stopwatch.hpp"
 #include "grrt/bench/bench.hpp"

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "codec/io/files.hpp"
 #include "codec/io/text.hpp"

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "codec/io/parallel_for.hpp"
 #include "grrt/output/picture.hpp"

@@ -4,6 +4,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "kernels/platform/cuda_api.hpp"
@@ -12,6 +13,20 @@
 #include "kernels/platform/simd_lanes.hpp"
 
 namespace slowlight {
+
+namespace {
+
+/// By default GCC's idle threads spin for milliseconds, which makes short jobs ten times slower as soon as another
+/// program shares a core. The runtime reads this as it starts; it is linked statically, so that this runs first.
+__attribute__((constructor(101))) void shorten_spinning() {
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread yet
+  if (std::getenv("OMP_WAIT_POLICY") == nullptr) {
+    setenv("GOMP_SPINCOUNT", "3000", 0);
+  }
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+}  // namespace
 
 Device::Device(Backend backend, int threads)
     : backend_(backend), threads_(threads > 0 ? threads : omp_get_max_threads()) {}

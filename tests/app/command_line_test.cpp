@@ -86,7 +86,7 @@ TEST_F(CommandLine, MemoryBudgetAndThreadsChangeNoBit) {
     const auto attempt = [&](std::vector<std::string> settings) {
       settings.insert(settings.end(), job.begin(), job.end());
       settings.insert(settings.end(),
-                      {"camera.pixels=64", "quality=draft", "pictures=no", fmt::format("output=out{}", ++number)});
+                      {"camera.pixels=96", "quality=draft", "pictures=no", fmt::format("output=out{}", ++number)});
       return render_with(settings);
     };
     const auto latest = [&] { return fs::path(fmt::format("out{}", number)); };
