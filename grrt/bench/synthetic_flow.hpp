@@ -12,7 +12,7 @@ class SyntheticFlow {
   static constexpr double kCadenceTg = 0.1;
   static constexpr int kPeriodStates = 50;
   /// Makes it about as bright as M87* at 230 GHz.
-  static constexpr double kMassUnitG = 8e26;
+  static constexpr double kMassUnitG = 2.5e26;
 
   SyntheticFlow(const Index3& cells, int threads);
 
