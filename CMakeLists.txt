@@ -5,7 +5,6 @@ option(SLOWLIGHT_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(SLOWLIGHT_TESTS "Build the tests" OFF)
 option(SLOWLIGHT_WERROR "Treat warnings as errors" OFF)
 option(SLOWLIGHT_FUZZ "Build the fuzzer of the decoder, with sanitizers; needs clang" OFF)
-option(SLOWLIGHT_STATIC "Link statically, for a machine without the libraries" OFF)
 set(SLOWLIGHT_CPU native CACHE STRING "The processor to build for, as in -march; x86-64-v3 suits mixed clusters")
 
 if(NOT CMAKE_BUILD_TYPE)

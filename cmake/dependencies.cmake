@@ -1,9 +1,3 @@
-if(SLOWLIGHT_STATIC)
-  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
-  set(HDF5_USE_STATIC_LIBRARIES ON)
-  add_link_options(-static-libstdc++ -static-libgcc)
-endif()
-
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libgomp.a
   OUTPUT_VARIABLE static_gomp OUTPUT_STRIP_TRAILING_WHITESPACE)

@@ -58,6 +58,16 @@ IntervalScore score_tile(const MeshPart& part, int tile, const std::array<const 
   return sums;
 }
 
+/// Fields that the archive left out do not count against the sparse dumps.
+std::size_t bytes_of_same_fields(const Manifest& manifest, const DumpEntry& dump) {
+  std::size_t bytes = std::filesystem::file_size(dump.path);
+  for (const std::string& dataset : manifest.dropped) {
+    const hdf5::File file = hdf5::File::open(dump.path);
+    bytes -= file.has({dataset}) ? std::min<std::size_t>(bytes, H5Dget_storage_size(file.dataset(dataset))) : 0;
+  }
+  return bytes;
+}
+
 std::vector<DumpEntry> dumps_of_states(const Archive& archive, const DumpSeries& series) {
   if (const auto difference = find_difference(archive.manifest().simulation, series.first.simulation)) {
     throw InputError(
@@ -167,7 +177,7 @@ ArchiveScore score_archive(const Archive& archive, const DumpSeries& series, con
       }
       for (int state = states.first; state <= states.last; ++state) {
         const bool is_kept = state % options.sparse_stride == 0 || state == states.first || state == states.last;
-        interval.sparse_bytes += is_kept ? std::filesystem::file_size(dumps[state].path) : 0;
+        interval.sparse_bytes += is_kept ? bytes_of_same_fields(manifest, dumps[state]) : 0;
       }
     }
     return result;

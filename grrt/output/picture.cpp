@@ -57,6 +57,12 @@ class Painter {
     }
   }
 
+  bool is_under_a_label(Point point) const {
+    const bool is_right = point.x > width_ - 160 * unit_;
+    return (is_right || point.x < 160 * unit_) &&
+           (point.y < (is_right ? 56.F : 36.F) * unit_ || point.y > height_ - 46 * unit_);
+  }
+
   /// Along the electric vector of each box of pixels, with a length that grows with its polarized intensity.
   void draw_ticks() {
     struct Tick {
@@ -83,7 +89,7 @@ class Painter {
       }
     }
     for (const Tick& tick : ticks) {
-      if (tick.strength > 0.02F * strongest) {
+      if (tick.strength > 0.02F * strongest && !is_under_a_label(tick.centre)) {
         // The angle runs from north, which is up, through east, which is left.
         const float reach = 0.6F * static_cast<float>(box * zoom_) * std::sqrt(tick.strength / strongest);
         const Point arm{reach * std::sin(tick.angle), reach * std::cos(tick.angle)};

@@ -10,11 +10,6 @@
 #include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
-namespace {
-
-constexpr std::size_t kMiB = std::size_t{1} << 20;
-
-}  // namespace
 
 const MemoryPlanner::Batching& MemoryPlanner::batching(int batch_frames, bool merged) const {
   const int frames = timeline_.frame_count();

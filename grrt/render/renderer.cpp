@@ -12,8 +12,6 @@
 namespace slowlight {
 namespace {
 
-constexpr std::size_t kMiB = std::size_t{1} << 20;
-
 Simulation renderable(const Simulation& simulation, const RenderConfig& config) {
   const double range = simulation.coordinates.x2_range();
   if (simulation.start[1] > 1e-3 * range || simulation.end(1) < (1 - 1e-3) * range) {

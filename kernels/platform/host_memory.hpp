@@ -4,6 +4,8 @@
 
 namespace slowlight {
 
+inline constexpr std::size_t kMiB = std::size_t{1} << 20;
+
 /// Pages straight from the system, so that releasing them lowers the resident size at once.
 void* map_pages(std::size_t bytes);
 void unmap_pages(void* memory, std::size_t bytes) noexcept;
