@@ -74,7 +74,7 @@ void OutputFolder::begin() {
   const ConfigText text = to_yaml(config_);
   publish_text(config_.output / "run.yaml", std::string(kRunHeading) + text.images + text.execution,
                Durability::kAtomic);
-  light_curve_.emplace(config_.output / "lightcurve.csv", O_WRONLY | O_CREAT | O_TRUNC);
+  light_curve_ = std::make_unique<OpenFile>(config_.output / "lightcurve.csv", O_WRONLY | O_CREAT | O_TRUNC);
   light_curve_->append(bytes_of("frame,time_M,time_s,frequency_Hz,I_Jy,Q_Jy,U_Jy,V_Jy,early_share\n"));
 }
 

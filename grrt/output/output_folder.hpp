@@ -39,7 +39,7 @@ class OutputFolder {
   const Simulation& simulation_;
   const Timeline& timeline_;
   bool replaces_other_run_ = false;
-  std::optional<OpenFile> light_curve_;
+  std::unique_ptr<OpenFile> light_curve_;
   std::vector<Summary> summaries_;
   std::future<void> writing_;  ///< last, so that it is joined before the rest is destroyed
 };

@@ -77,11 +77,11 @@ class FramePlanner {
     if (result.empty()) {
       result.push_back(start);
     }
-    if (std::ssize(result) < frames.count.value_or(0)) {
+    if (const int wanted = frames.count.value_or(0); std::ssize(result) < wanted) {
       throw InputError(
           fmt::format("cannot render {} frames, one for each state: only {} of the states in '{}' can be frames. {} "
                       "Lower `frames.count`, or set `frames.step`.",
-                      *frames.count, result.size(), config_.input.string(), possible_frames()));
+                      wanted, result.size(), config_.input.string(), possible_frames()));
     }
     return result;
   }
