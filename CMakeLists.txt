@@ -31,6 +31,10 @@ set(cxx_options -march=${SLOWLIGHT_CPU} -ffp-contract=off -fno-math-errno $<$<CX
 target_compile_options(slowlight_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>"
   "$<$<COMPILE_LANGUAGE:CUDA>:${SLOWLIGHT_NVCC_OPTIONS}>")
 
+# Parsing these takes half the time of most files.
+set(SLOWLIGHT_COMMON_HEADERS <algorithm> <cmath> <complex> <deque> <filesystem> <functional> <future> <map> <numeric>
+  <optional> <set> <span> <string> <vector> <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp>)
+
 if(SLOWLIGHT_FUZZ)
   add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
     -fno-sanitize-coverage=trace-cmp)

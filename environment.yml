@@ -20,3 +20,6 @@ dependencies:
   - gtest
   - gmock
   - eigen
+  - ffmpeg
+  - python
+  - pip

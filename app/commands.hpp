@@ -9,6 +9,7 @@ namespace slowlight {
 
 /// Each adds one subcommand, which runs when the command line has been parsed.
 void add_render_command(CLI::App& app, Reporter& reporter);
+void add_compare_command(CLI::App& app, Reporter& reporter);
 void add_encode_command(CLI::App& app, Reporter& reporter);
 void add_decode_command(CLI::App& app, Reporter& reporter);
 void add_watch_command(CLI::App& app, Reporter& reporter);
@@ -17,6 +18,7 @@ void add_score_command(CLI::App& app, Reporter& reporter);
 void add_bench_command(CLI::App& app, Reporter& reporter);
 void add_info_command(CLI::App& app, Reporter& reporter);
 
+void add_set_option(CLI::App& command, std::vector<std::string>& overrides);
 void add_threads_option(CLI::App& command, int& threads);
 void add_device_option(CLI::App& command, DeviceChoice& device);
 

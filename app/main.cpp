@@ -14,8 +14,9 @@ int run(int argc, char** argv, Reporter& reporter) {
   CLI::App app("Polarized slow-light movies of black holes, from GRMHD dumps or a dense archive of them.", "slowlight");
   app.set_version_flag("--version", "slowlight " SLOWLIGHT_VERSION);
   app.require_subcommand(0, 1);
-  for (const auto add : {add_render_command, add_encode_command, add_decode_command, add_watch_command,
-                         add_verify_command, add_score_command, add_info_command, add_bench_command}) {
+  for (const auto add :
+       {add_render_command, add_compare_command, add_encode_command, add_decode_command, add_watch_command,
+        add_verify_command, add_score_command, add_info_command, add_bench_command}) {
     add(app, reporter);
   }
   try {

@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "app/commands.hpp"
-#include "grrt/render_run.hpp"
+#include "grrt/run/render_run.hpp"
 
 namespace slowlight {
 
@@ -14,17 +14,14 @@ void add_render_command(CLI::App& app, Reporter& reporter) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App* command = app.add_subcommand("render", "Render images or a movie, in fast or slow light");
   command->add_option("CONFIG", arguments->config, "A YAML file, such as those in configs/")->required();
-  command->add_option("--set", arguments->overrides, "Override a setting, as in --set camera.pixels=128")
-      ->type_name("KEY=VALUE")
-      ->expected(1)
-      ->allow_extra_args(false)
-      ->take_all();
+  add_set_option(*command, arguments->overrides);
   command->add_flag("--dry-run", arguments->options.dry_run,
                     "Print the frames, the bytes to read and the memory, and stop");
-  command->add_flag("--overwrite", arguments->options.overwrite, "Replace results that were made with other settings");
+  command->add_flag("--overwrite", arguments->options.overwrite, "Replace earlier results; without it, a run resumes");
+  command->add_flag("--check", arguments->options.checks_errors,
+                    "Print the numerical error, from a sample of pixels at finer steps");
   command->callback([arguments, &reporter] {
-    run_render(read_render_config(arguments->config, arguments->overrides, reporter), arguments->options, reporter,
-               std::cout);
+    run_render(read_survey(arguments->config, arguments->overrides, reporter), arguments->options, reporter, std::cout);
   });
 }
 

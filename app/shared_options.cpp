@@ -41,6 +41,14 @@ double parse_bound(const std::string& text) {
 
 }  // namespace
 
+void add_set_option(CLI::App& command, std::vector<std::string>& overrides) {
+  command.add_option("--set", overrides, "Override a setting, as in --set camera.pixels=128")
+      ->type_name("KEY=VALUE")
+      ->expected(1)
+      ->allow_extra_args(false)
+      ->take_all();
+}
+
 void add_threads_option(CLI::App& command, int& threads) {
   command.add_option("--threads", threads, "CPU threads; every core by default")->check(CLI::Range(1, 4096));
 }

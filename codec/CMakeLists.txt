@@ -4,3 +4,4 @@ target_link_libraries(slowlight_codec
   PUBLIC slowlight_kernels HDF5::HDF5 nlohmann_json::nlohmann_json
   PRIVATE external::deflate external::zstd)
 target_include_directories(slowlight_codec SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_precompile_headers(slowlight_codec PRIVATE ${SLOWLIGHT_COMMON_HEADERS})

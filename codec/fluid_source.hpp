@@ -30,6 +30,8 @@ struct FluidCatalog {
   /// Whether loading a few states of a group costs as much as loading all.
   bool decodes_whole_groups = false;
   std::size_t stored_bytes = 0;
+  /// For each state, a number that changes when its file does.
+  std::vector<std::uint64_t> digests;
 };
 
 /// Some of the requested tiles and states, on the device until the receiver returns.

@@ -3,12 +3,17 @@
 
 input: ../data/m87_mad.ddc     # one dump, a folder of dumps, or an archive; paths are relative to this file
 
+# preset: M87*                 # or Sgr A*; it gives the settings that are left out
+
 black_hole:
   mass: 6.5e9 Msun
   distance: 16.9 Mpc
+  # position: [0, 0]           # right ascension and declination in degrees, for FITS files
 
 plasma:
   mass_unit: 4e25 g            # the scale of the simulation's density; it sets the flux
+  # flux: 0.5 Jy               # in its place, the mean flux to which it is fitted
+  # flux_frequency: 230 GHz
   r_high: 40                   # T_i / T_e where gas pressure dominates
   # r_low: 1                   # and where the field does
   # beta_crit: 1               # the plasma beta between the two
@@ -24,6 +29,7 @@ camera:
   # azimuth: 0 deg
   # radius: 100000             # in GM/c^2
   # offset: [0, 0]             # in pixels
+  # supersample: 1             # rays along each side of a pixel of the photon ring
 
 frequencies: [230 GHz]
 light: slow                    # or fast
@@ -42,4 +48,8 @@ frames:                        # in GM/c^3; left out, one frame for each state t
 # threads: auto
 # memory: auto                 # a budget such as 2 GiB, or low
 # pictures: true
+movie: mp4                     # or gif; it needs ffmpeg (default none)
+# fits: false
+# maps: false                  # where the light comes from, and the image split by half orbits
+# blur: 0 uas                  # for the polarization in the light curve
 output: ../out/m87_movie

@@ -76,16 +76,16 @@ Json describe_archive(const Archive& archive) {
 }
 
 Json describe_image(const StoredImage& image) {
-  const auto [i, q, u, v] = stokes_sums(image.polarized);
+  const auto [i, q, u, v] = image.flux_jy();
   return {{"kind", "image"},
           {"pixels", {image.width, image.height}},
           {"fov_uas", image.fov_uas},
           {"frequency_Hz", image.frequency_hz},
           {"time_M", image.time_tg},
-          {"I_Jy", i * image.flux_scale},
-          {"Q_Jy", q * image.flux_scale},
-          {"U_Jy", u * image.flux_scale},
-          {"V_Jy", v * image.flux_scale}};
+          {"I_Jy", i},
+          {"Q_Jy", q},
+          {"U_Jy", u},
+          {"V_Jy", v}};
 }
 
 std::string plain(const Json& value) {

@@ -7,7 +7,8 @@ endif()
 
 set(fast_options -ffp-contract=fast)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  list(APPEND fast_options -fschedule-insns -fsched-pressure)  # interleaves the long chains of the transfer
+  # These interleave the long chains of the transfer, and keep its structs of vectors from being copied through memory.
+  list(APPEND fast_options -fschedule-insns -fsched-pressure --param=sra-max-scalarization-size-Ospeed=8192)
 endif()
 
 # Compiles a list of kernels once for the CPU and once for CUDA. FAST allows fused and approximate arithmetic.
@@ -26,5 +27,7 @@ endfunction()
 
 slowlight_add_kernels(geometry/geometry_kernels.cpp FAST)
 slowlight_add_kernels(plasma/plasma_kernels.cpp FAST)
-slowlight_add_kernels(transfer/transfer_kernels.cpp FAST)
+slowlight_add_kernels(transfer/plain_kernels.cpp FAST)
+slowlight_add_kernels(transfer/shared_kernels.cpp FAST)
+slowlight_add_kernels(transfer/general_kernels.cpp FAST)
 slowlight_add_kernels(archive/archive_kernels.cpp EXACT)

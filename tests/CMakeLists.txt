@@ -12,6 +12,7 @@ target_compile_definitions(slowlight_tests PRIVATE
   SLOWLIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   SLOWLIGHT_PROGRAM="$<TARGET_FILE:slowlight>"
   SLOWLIGHT_FAULT_INJECTOR="$<TARGET_FILE:fault_injector>")
+target_precompile_headers(slowlight_tests PRIVATE ${SLOWLIGHT_COMMON_HEADERS} <gmock/gmock.h>)
 add_dependencies(slowlight_tests slowlight fault_injector)
 
 include(GoogleTest)

@@ -11,7 +11,12 @@ ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device
                archive_.manifest().anchor_states,
                true,
                archive_.stored_bytes()} {
-  require_one_level(archive_.manifest().layout, folder);
+  const Manifest& manifest = archive_.manifest();
+  require_one_level(manifest.layout, folder);
+  for (int state = 0; state < std::ssize(manifest.times_tg); ++state) {
+    const FileId file = archive_.file_of(state);
+    catalog_.digests.push_back((file.is_anchor ? manifest.anchors : manifest.groups)[file.number].header_checksum);
+  }
 }
 
 std::size_t ArchiveSource::estimate_bytes(StateRange states, std::span<const int> tiles) const {

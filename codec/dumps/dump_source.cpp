@@ -1,5 +1,7 @@
 #include "codec/dumps/dump_source.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -30,6 +32,11 @@ DumpSource::DumpSource(DumpSeries series, Device& device)
   std::ranges::transform(series_.dumps, std::back_inserter(catalog_.times_tg), &DumpEntry::time_tg);
   catalog_.group_edges = group_edges(catalog_.times_tg);
   catalog_.stored_bytes = series_.stored_bytes;
+  for (const DumpEntry& dump : series_.dumps) {
+    const FileStamp stamp = stamp_of(dump.path).value_or(FileStamp());
+    catalog_.digests.push_back(
+        checksum(bytes_of(fmt::format("{} {} {}", dump.time_tg, stamp.size, stamp.modified_ns))));
+  }
 }
 
 LoadCost DumpSource::load_cost(std::size_t tiles) const {

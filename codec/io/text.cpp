@@ -41,6 +41,18 @@ std::optional<LeadingNumber> leading_number(std::string_view text) {
   return LeadingNumber{value, trimmed(text.substr(end - text.data()))};
 }
 
+std::string file_name_from(std::string_view text) {
+  std::string name;
+  for (const unsigned char letter : text.substr(0, 100)) {
+    if (std::isalnum(letter) != 0 || letter == '+' || letter == '-' || (letter == '.' && !name.empty())) {
+      name += static_cast<char>(letter);
+    } else if (letter != ' ' && !name.ends_with('_')) {
+      name += '_';
+    }
+  }
+  return name.empty() ? "_" : name;
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }

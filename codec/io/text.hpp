@@ -19,6 +19,9 @@ struct LeadingNumber {
 /// The finite number with which the text begins.
 std::optional<LeadingNumber> leading_number(std::string_view text);
 
+/// The letters, digits, points and signs of the text, with `_` for runs of anything else but spaces.
+std::string file_name_from(std::string_view text);
+
 /// Such as "1 frame" and "2 frames".
 std::string counted(std::size_t count, std::string_view noun);
 

@@ -1,12 +1,9 @@
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "codec/archive/archive.hpp"
+#include "codec/io/process.hpp"
 #include "codec/io/stopwatch.hpp"
 #include "grrt/bench/bench.hpp"
 #include "grrt/render/renderer.hpp"
@@ -38,20 +35,8 @@ RenderConfig paper_config(const BenchContext& context, const fs::path& input, in
 /// The seconds that a whole process takes.
 double time_process(const BenchContext& context, const fs::path& config_path) {
   const fs::path log = context.folder / "render.log";
-  std::array<std::string, 3> words{context.options.program, "render", config_path};
-  std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data(), nullptr};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
   const Stopwatch stopwatch;
-  pid_t child = 0;
-  int status = -1;
-  if (posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ) == 0) {
-    waitpid(child, &status, 0);
-  }
-  posix_spawn_file_actions_destroy(&actions);
-  if (status != 0) {
+  if (!run_process({context.options.program, "render", config_path}, context.folder, log)) {
     throw InputError("a render of the benchmark failed:\n" + read_text(log, std::size_t{1} << 24));
   }
   return stopwatch.seconds();
@@ -141,16 +126,17 @@ void bench_lanes(const BenchContext& context, BenchReport& report) {
     Device device(backend, context.options.threads);
     const std::unique_ptr<FluidSource> source = open_fluid(config.input, device, silent);
     const Timeline timeline = resolve_timeline(config, source->catalog());
-    Renderer renderer(config, timeline, *source, device, 0);
+    Renderer renderer({timeline, {view_of(config)}, config.memory}, *source, device);
     RenderStatistics best{.transfer_seconds = 1e30};
     for (int repeat = 0; repeat < 3; ++repeat) {
-      best = std::ranges::min(best, renderer.render([](Frame&&) {}, silent), {}, &RenderStatistics::transfer_seconds);
+      best = std::ranges::min(best, renderer.render([](std::vector<Frame>&&) {}, silent), {},
+                              &RenderStatistics::transfer_seconds);
     }
     one_lane_seconds = backend == Backend::kCpuOneLane ? best.transfer_seconds : one_lane_seconds;
     report["results"].push_back(
         {{"transfer on", device.description()},
          {"seconds", best.transfer_seconds},
-         {"ns_per_sample_and_thread", 1e9 * best.transfer_seconds * device.threads() / best.samples},
+         {"ns_per_sample_and_thread", 1e9 * best.transfer_seconds * device.threads() / best.samples[0]},
          {"speedup", one_lane_seconds / best.transfer_seconds}});
   }
 }

@@ -27,23 +27,26 @@ PinholeCamera make_camera(const CameraConfig& config, double spin) {
           .pixels = {config.width, config.height}};
 }
 
-CameraRays::CameraRays(Device& device, const PinholeCamera& camera, const TraceSettings& settings,
-                       std::optional<double> slow_radius_rg)
+CameraRays::CameraRays(Device& device, const PinholeCamera& camera, RayPattern pattern, const TraceSettings& settings,
+                       const Options& options)
     : device_(device),
       camera_(camera),
+      pattern_(std::move(pattern)),
       settings_(settings),
-      slow_radius_rg_(slow_radius_rg),
+      options_(options),
+      points_(device, pattern_.points),
       knots_before_block_{0},
       headers_(device),
       first_knots_(device),
-      knots_(device) {
+      knots_(device),
+      windings_(device) {
   constexpr std::size_t kRaysPerLaunch = std::size_t{1} << 18;
-  const std::size_t rays = camera.pixels.ray_count();
+  const std::size_t rays = pattern_.ray_count();
   knot_counts_.reserve(rays);
   DeviceArray<std::uint32_t> counts(device);
   for (std::size_t first = 0; first < rays; first += kRaysPerLaunch) {
     counts.resize(std::min(kRaysPerLaunch, rays - first));
-    launch(device, TraceRays{camera, settings, first, counts.size(), counts.data(), nullptr, nullptr, nullptr});
+    launch(device, tracer({first, counts.size()}, counts.data()));
     std::ranges::copy(counts.to_host(), std::back_inserter(knot_counts_));
   }
   for (auto block = knot_counts_.begin(); block != knot_counts_.end(); block += kLaneAlignment) {
@@ -51,26 +54,34 @@ CameraRays::CameraRays(Device& device, const PinholeCamera& camera, const TraceS
   }
 }
 
-std::vector<RayBand> CameraRays::bands(std::size_t count) const {
+TraceRays CameraRays::tracer(const RayBand& band, std::uint32_t* knot_counts) const {
+  return {.camera = camera_,
+          .settings = settings_,
+          .first_ray = band.first,
+          .ray_count = band.count,
+          .knot_counts = knot_counts,
+          .points = points_.data(),
+          .pixel_rays = pattern_.pixel_rays};
+}
+
+RayBand CameraRays::band(std::size_t index, std::size_t count) const {
   const std::size_t blocks = knot_counts_.size() / kLaneAlignment;
-  count = std::min(std::max(count, 1 + (knots_before_block_.back() >> 30)), blocks);  // knots are numbered in 32 bits
-  std::vector<RayBand> bands;
-  for (std::size_t band = 0; band < count; ++band) {
-    const std::size_t first = band * blocks / count;
-    bands.push_back({first * kLaneAlignment, ((band + 1) * blocks / count - first) * kLaneAlignment});
-  }
-  return bands;
+  const std::size_t first = index * blocks / count;
+  return {first * kLaneAlignment, ((index + 1) * blocks / count - first) * kLaneAlignment};
 }
 
 std::size_t CameraRays::device_bytes(const RayBand& band) const {
   const std::size_t knots = knots_before_block_[(band.first + band.count) / kLaneAlignment] -
                             knots_before_block_[band.first / kLaneAlignment];
-  return knots * sizeof(Knot) + band.count * (sizeof(RayHeader<float>) + 2 * sizeof(std::uint32_t));
+  return knots * sizeof(Knot) + band.count * (sizeof(RayHeader<float>) + 2 * sizeof(std::uint32_t) +
+                                              (options_.counts_half_orbits ? sizeof(RayWinding) : 0));
 }
 
 RaysView CameraRays::trace(const RayBand& band) {
-  const auto view = [&] { return RaysView{headers_.data(), first_knots_.data(), knots_.data(), band.count}; };
-  if (band == resident_) {
+  const auto view = [&] {
+    return RaysView{headers_.data(), first_knots_.data(), knots_.data(), band.count, windings_.data()};
+  };
+  if (band == resident_ || band.count == 0) {
     return view();
   }
   release();
@@ -82,10 +93,15 @@ RaysView CameraRays::trace(const RayBand& band) {
   first_knots_.assign(numbers);
   knots_.resize(std::size_t{numbers.back()} + last_count);
   headers_.resize(band.count);
-  launch(device_, TraceRays{camera_, settings_, band.first, band.count, counts.data(), first_knots_.data(),
-                            knots_.data(), headers_.data()});
-  if (slow_radius_rg_) {
-    launch(device_, FindSlowLegs{view(), headers_.data(), static_cast<float>(*slow_radius_rg_)});
+  windings_.resize(options_.counts_half_orbits ? band.count : 0);
+  TraceRays kernel = tracer(band, counts.data());
+  kernel.first_knots = first_knots_.data();
+  kernel.knots = knots_.data();
+  kernel.headers = headers_.data();
+  kernel.windings = windings_.data();
+  launch(device_, kernel);
+  if (options_.slow_radius_rg) {
+    launch(device_, FindSlowLegs{view(), headers_.data(), static_cast<float>(*options_.slow_radius_rg)});
   }
   resident_ = band;
   return view();
@@ -96,6 +112,7 @@ void CameraRays::release() {
   headers_.clear();
   first_knots_.clear();
   knots_.clear();
+  windings_.clear();
 }
 
 }  // namespace slowlight

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "grrt/camera/ray_pattern.hpp"
 #include "grrt/config/render_config.hpp"
 #include "kernels/geometry/trace_rays.hpp"
 #include "kernels/platform/device_array.hpp"
@@ -20,28 +21,41 @@ struct RayBand {
 /// The rays of one camera. One band of them is on the device at a time; usually that is all of them.
 class CameraRays {
  public:
-  CameraRays(Device& device, const PinholeCamera& camera, const TraceSettings& settings,
-             std::optional<double> slow_radius_rg);
+  struct Options {
+    std::optional<double> slow_radius_rg;
+    bool counts_half_orbits = false;
+  };
 
-  const PixelOrder& pixels() const { return camera_.pixels; }
-  /// Splits the rays into at most `count` bands.
-  std::vector<RayBand> bands(std::size_t count) const;
+  CameraRays(Device& device, const PinholeCamera& camera, RayPattern pattern, const TraceSettings& settings,
+             const Options& options);
+
+  const RayPattern& pattern() const { return pattern_; }
+  RayBand all() const { return {0, pattern_.ray_count()}; }
+  /// One of `count` nearly equal parts. It may be empty, and none is larger than the last.
+  RayBand band(std::size_t index, std::size_t count) const;
+  /// Knots are numbered in 32 bits.
+  std::size_t fewest_bands() const { return 1 + (knots_before_block_.back() >> 30); }
   std::size_t device_bytes(const RayBand& band) const;
   /// Traces the band, unless it is already on the device. The view lasts until another is traced.
   RaysView trace(const RayBand& band);
   void release();
 
  private:
+  TraceRays tracer(const RayBand& band, std::uint32_t* knot_counts) const;
+
   Device& device_;
   PinholeCamera camera_;
+  RayPattern pattern_;
   TraceSettings settings_;
-  std::optional<double> slow_radius_rg_;
+  Options options_;
+  DeviceArray<SkyPoint> points_;
   std::vector<std::uint16_t> knot_counts_;
   std::vector<std::size_t> knots_before_block_;
   RayBand resident_;
   DeviceArray<RayHeader<float>> headers_;
   DeviceArray<std::uint32_t> first_knots_;
   DeviceArray<Knot> knots_;
+  DeviceArray<RayWinding> windings_;
 };
 
 }  // namespace slowlight

@@ -12,6 +12,8 @@ inline constexpr std::array<std::string_view, 2> kClockNames{"simulation", "came
 inline constexpr std::array<std::string_view, 3> kQualityNames{"draft", "standard", "reference"};
 inline constexpr std::array<std::string_view, 3> kDeviceNames{"auto", "cpu", "cuda"};
 
+inline constexpr std::array<std::string_view, 3> kMovieNames{"none", "mp4", "gif"};
+
 template <class Enum, std::size_t Count>
 std::string_view name_in(const std::array<std::string_view, Count>& names, Enum value) {
   return names[static_cast<std::size_t>(value)];

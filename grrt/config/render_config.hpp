@@ -13,11 +13,14 @@ namespace slowlight {
 
 enum class Light : std::uint8_t { kSlow, kFast };
 enum class Clock : std::uint8_t { kSimulation, kCamera };
-enum class Quality : std::uint8_t { kDraft, kStandard, kReference };
+/// The finest is for checking the others.
+enum class Quality : std::uint8_t { kDraft, kStandard, kReference, kFinest };
+enum class MovieFormat : std::uint8_t { kNone, kMp4, kGif };
 
 struct BlackHole {
   double mass_msun = 0;
   double distance_mpc = 0;
+  double right_ascension_deg = 0, declination_deg = 0;
 
   /// GM / c^2
   double length_cm() const;
@@ -27,8 +30,14 @@ struct BlackHole {
   double uas_per_rg() const;
 };
 
+struct FluxTarget {
+  double jansky = 0;
+  double frequency_hz = 230e9;
+};
+
 struct PlasmaConfig {
-  double mass_unit_g = 0;
+  double mass_unit_g = 0;  ///< zero until `flux` has been fitted
+  std::optional<FluxTarget> flux;
   double r_high = 0, r_low = 1, beta_crit = 1;
   double sigma_cut = 1;
   double polar_cut_rad = 0.0174;
@@ -43,6 +52,9 @@ struct CameraConfig {
   int width = 512, height = 512;
   double radius_rg = 1e5;
   double offset_x = 0, offset_y = 0;
+  int supersample = 1;  ///< rays along each side of a pixel of the photon ring
+
+  bool operator==(const CameraConfig&) const = default;
 };
 
 /// Times are in GM/c^3 on `clock`. What is left out follows from the input.
@@ -61,6 +73,21 @@ struct MemoryBudget {
   std::size_t bytes = 0;
 };
 
+struct CompareConfig {
+  std::string name;
+  std::vector<double> cadences_tg;
+  std::vector<std::filesystem::path> archives;
+  std::vector<std::string> profiles;  ///< of archives that are encoded for the comparison
+  bool fast_light = false;
+  double blur_uas = 0;
+  double tolerance = 0.01;
+};
+
+/// The value that one member of a survey takes from a list.
+struct SurveyChoice {
+  std::string key, word;
+};
+
 struct RenderConfig {
   std::filesystem::path input;
   BlackHole black_hole;
@@ -75,17 +102,27 @@ struct RenderConfig {
   MemoryBudget memory;
   std::filesystem::path output;
   bool pictures = true;
+  bool maps = false;
+  bool fits = false;
+  MovieFormat movie = MovieFormat::kNone;
+  double blur_uas = 0;  ///< for the light curve
+  CompareConfig compare;
+  std::vector<SurveyChoice> choices;  ///< empty outside a survey
 };
 
 inline constexpr int kMostFrames = 1'000'000;
 
-/// `overrides` are "key.path=value". All faults are reported together.
+/// One config for each combination of the model values that are lists, each with a folder of its own inside the
+/// output. `overrides` are "key.path=value". All faults are reported together.
+std::vector<RenderConfig> read_survey(const std::filesystem::path& path, const std::vector<std::string>& overrides,
+                                      Reporter& reporter);
+/// Refuses a survey.
 RenderConfig read_render_config(const std::filesystem::path& path, const std::vector<std::string>& overrides,
                                 Reporter& reporter);
 
-/// The settings that decide what the images show, and after them the rest. Together they are a config.
+/// The settings that decide what the images show, those of a comparison, and the rest. Together they are a config.
 struct ConfigText {
-  std::string images, execution;
+  std::string images, comparison, execution;
 };
 ConfigText to_yaml(const RenderConfig& config);
 

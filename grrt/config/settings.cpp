@@ -122,6 +122,24 @@ Settings::Settings(const std::filesystem::path& path, const std::vector<std::str
   }
 }
 
+void Settings::add_defaults(const std::string& yaml) {
+  std::map<std::string, Setting> defaults;
+  Flattener{defaults, faults_, "the preset", {}}.add("", YAML::Load(yaml), 0);
+  std::erase_if(defaults, [&](const auto& entry) {
+    return std::ranges::count(removed_keys_, entry.first) > 0 || has_section(entry.first);
+  });
+  settings_.merge(defaults);
+}
+
+bool Settings::has_section(const std::string& key) const {
+  const auto next = settings_.lower_bound(key + ".");
+  return next != settings_.end() && next->first.starts_with(key + ".");
+}
+
+std::vector<std::string> Settings::words_of(const std::string& key) const {
+  return has(key) ? settings_.at(key).words : std::vector<std::string>();
+}
+
 const Setting* Settings::find(const std::string& key) {
   known_keys_.insert(key);
   const auto found = settings_.find(key);
@@ -202,7 +220,9 @@ void Settings::finish() {
           fmt::format("{}: unknown key `{:.100}`. Did you mean `{}`?", setting.origin, key, closest_known_key(key)));
     }
   }
-  faults.insert(faults.end(), faults_.begin(), faults_.end());
+  std::set<std::string> seen;  // the members of a survey repeat each other's
+  std::ranges::copy_if(faults_, std::back_inserter(faults),
+                       [&](const std::string& fault) { return seen.insert(fault).second; });
   if (faults.size() == 1) {
     throw InputError(faults[0]);
   }

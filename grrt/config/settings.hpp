@@ -22,6 +22,15 @@ class Settings {
  public:
   Settings(const std::filesystem::path& path, const std::vector<std::string>& overrides);
 
+  /// Gives the keys of `yaml` that are absent and were not removed.
+  void add_defaults(const std::string& yaml);
+  bool has(const std::string& key) const { return settings_.contains(key); }
+  bool has_section(const std::string& key) const;
+  /// The values of a key, as they stand. It does not become known by this.
+  std::vector<std::string> words_of(const std::string& key) const;
+  /// Replaces the values of a key that is there.
+  void choose(const std::string& key, const std::string& word) { settings_.at(key).words = {word}; }
+
   /// Null if the key is absent. Asking for a key is what makes it known.
   const Setting* find(const std::string& key);
   /// As `find`, but absence is a fault.

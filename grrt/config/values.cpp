@@ -11,6 +11,10 @@
 
 namespace slowlight {
 
+bool is_word(const Setting* setting, std::string_view word) {
+  return setting != nullptr && setting->words.size() == 1 && lower_case(trimmed(setting->words[0])) == word;
+}
+
 std::optional<double> Values::parse(const Setting& setting, const std::string& text, const Quantity& quantity) const {
   const auto reject = [&](std::string_view problem) {
     settings_.add_fault(setting, fmt::format("is `{:.100}`, {}. Write it like `{}`.", text, problem, quantity.example));
@@ -83,18 +87,22 @@ std::vector<double> Values::numbers(const Setting* setting, const Quantity& quan
   return values.size() == setting->words.size() ? values : std::vector<double>();
 }
 
+std::vector<std::filesystem::path> Values::paths(const Setting* setting) const {
+  std::vector<std::filesystem::path> result;
+  for (std::string text : setting != nullptr ? setting->words : std::vector<std::string>()) {
+    const char* home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe): nothing here sets the environment
+    if (home != nullptr && (text == "~" || text.starts_with("~/"))) {
+      text.replace(0, 1, home);
+    }
+    std::error_code error;
+    const std::filesystem::path resolved = std::filesystem::weakly_canonical(setting->directory / text, error);
+    result.push_back(error ? setting->directory / text : resolved);
+  }
+  return result;
+}
+
 std::optional<std::filesystem::path> Values::path(const Setting* setting) const {
-  std::optional<std::string> text = word(setting);
-  if (!text) {
-    return std::nullopt;
-  }
-  const char* home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe): nothing here sets the environment
-  if (home != nullptr && (*text == "~" || text->starts_with("~/"))) {
-    text->replace(0, 1, home);
-  }
-  std::error_code error;
-  const std::filesystem::path resolved = std::filesystem::weakly_canonical(setting->directory / *text, error);
-  return error ? setting->directory / *text : resolved;
+  return word(setting) ? std::optional(paths(setting).front()) : std::nullopt;
 }
 
 std::optional<bool> Values::flag(const Setting* setting) const {

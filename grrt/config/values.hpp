@@ -20,9 +20,27 @@ struct Quantity {
   bool whole = false;
 };
 
+template <class Target, class Value>
+void assign(Target& target, const std::optional<Value>& value) {
+  if (value) {
+    target = static_cast<Target>(*value);
+  }
+}
+
+/// Whether the setting is this one word, in any case.
+bool is_word(const Setting* setting, std::string_view word);
+
 class Values {
  public:
   explicit Values(Settings& settings) : settings_(settings) {}
+
+  /// These leave `target` as it is unless the key has a good value.
+  void required(double& target, const std::string& key, const Quantity& quantity) const {
+    assign(target, number(settings_.require(key, quantity.example), quantity));
+  }
+  void optional(double& target, const std::string& key, const Quantity& quantity) const {
+    assign(target, number(settings_.find(key), quantity));
+  }
 
   /// Each gives nothing for a null setting.
   std::optional<double> number(const Setting* setting, const Quantity& quantity) const;
@@ -30,6 +48,7 @@ class Values {
                               std::size_t most) const;
   std::optional<std::string> word(const Setting* setting) const;
   std::optional<std::filesystem::path> path(const Setting* setting) const;
+  std::vector<std::filesystem::path> paths(const Setting* setting) const;
   std::optional<bool> flag(const Setting* setting) const;
 
   template <class Enum>

@@ -46,7 +46,7 @@ void write_model(hdf5::File& file, const RenderConfig& config) {
   file.write({"header/githash"}, std::string("n/a"));
   file.write({"header/light"}, std::string(name_in(kLightNames, config.light.value_or(Light::kFast))));
   file.write({"header/dsource"}, config.black_hole.distance_cm());
-  file.write({"header/scale"}, flux_scale(config));
+  file.write({"header/scale"}, flux_scale(config.black_hole, config.camera));
   file.write({"header/evpa_0"}, std::string("N"));
   file.write({"header/sigma_cut"}, plasma.sigma_cut);
   file.write({"header/field_config"}, 0);
@@ -85,38 +85,59 @@ void write_fluid_header(hdf5::File& file, const Simulation& simulation) {
   }
 }
 
+/// The means that emission weights, which are NaN where there is none, and the images by half orbits.
+void write_origins(hdf5::File& file, const StoredImage& image, std::span<const float> origins) {
+  const hdf5::Shape shape{static_cast<hsize_t>(image.width), static_cast<hsize_t>(image.height)};
+  const auto sum_of_orders = [&](std::size_t pixel, int plane) {
+    const float* values = &origins[pixel * kOriginPlanes + plane];
+    return values[0] + values[kOrderPlanes] + values[2 * kOrderPlanes];
+  };
+  std::vector<float> values(image.pixel_count());
+  const auto write_map = [&](const std::string& name, const auto& value_at) {
+    for (std::size_t pixel = 0; pixel < values.size(); ++pixel) {
+      values[pixel] = value_at(pixel);
+    }
+    file.write({name}, shape, values.data());
+  };
+  for (const auto& [name, plane] : std::array<std::pair<const char*, int>, 4>{{{"maps/radius", kWeightedRadius},
+                                                                               {"maps/n_e", kWeightedDensity},
+                                                                               {"maps/theta_e", kWeightedTemperature},
+                                                                               {"maps/B", kWeightedField}}}) {
+    write_map(name,
+              [&](std::size_t at) { return origins[at * kOriginPlanes + plane] / sum_of_orders(at, kOrderWeight); });
+  }
+  write_map("maps/delay",
+            [&](std::size_t at) { return sum_of_orders(at, kOrderDelay) / sum_of_orders(at, kOrderWeight); });
+  write_map("maps/optical_depth", [&](std::size_t at) { return image.optical_depth[at]; });
+  write_map("maps/faraday_depth", [&](std::size_t at) { return image.stokes(at, kFaradayDepth); });
+  std::vector<float> stokes(4 * image.pixel_count());
+  for (int order = 0; order < kImageOrders; ++order) {
+    const auto planes = [&](std::size_t pixel) { return &origins[pixel * kOriginPlanes + order * kOrderPlanes]; };
+    for (std::size_t pixel = 0; pixel < image.pixel_count(); ++pixel) {
+      std::copy_n(planes(pixel), 4, &stokes[4 * pixel]);
+    }
+    file.write({fmt::format("n{}/pol", order)}, {shape[0], shape[1], 4}, stokes.data());
+    write_map(fmt::format("n{}/delay", order),
+              [&](std::size_t at) { return planes(at)[kOrderDelay] / planes(at)[kOrderWeight]; });
+  }
+}
+
 }  // namespace
 
-double flux_scale(const RenderConfig& config) {
+Bytes ipole_file(const RenderConfig& config, const Simulation& simulation, const StoredImage& image,
+                 std::span<const float> origins, const std::string& digest) {
   const BlackHole& hole = config.black_hole;
-  return square(config.camera.fov_rg / config.camera.width * hole.length_cm() / hole.distance_cm()) / cgs::kJansky;
-}
-
-std::array<double, 4> stokes_sums(const std::vector<float>& polarized) {
-  std::array<double, 4> sums{};
-  for (std::size_t first = 0; first < polarized.size(); first += Image::kPolarizedValues) {
-    for (std::size_t stokes = 0; stokes < sums.size(); ++stokes) {
-      sums[stokes] += polarized[first + stokes];
-    }
-  }
-  return sums;
-}
-
-Bytes ipole_file(const RenderConfig& config, const Simulation& simulation, const Frame& frame, std::size_t frequency,
-                 double time_tg) {
-  const Image& image = frame.images[frequency];
-  const BlackHole& hole = config.black_hole;
-  const auto width = static_cast<hsize_t>(config.camera.width);
-  const auto height = static_cast<hsize_t>(config.camera.height);
-  std::vector<float> intensity(image.optical_depth.size());
+  const auto width = static_cast<hsize_t>(image.width);
+  const auto height = static_cast<hsize_t>(image.height);
+  std::vector<float> intensity(image.pixel_count());
   for (std::size_t pixel = 0; pixel < intensity.size(); ++pixel) {
-    intensity[pixel] = image.polarized[pixel * Image::kPolarizedValues];
+    intensity[pixel] = image.stokes(pixel, 0);
   }
-  const double flux_jy = stokes_sums(image.polarized)[0] * flux_scale(config);
-  const double hertz = config.frequencies_hz[frequency];
+  const double flux_jy = image.flux_jy()[0];
+  const double hertz = image.frequency_hz;
 
   hdf5::File file = hdf5::File::create_in_memory();
-  write_camera(file, config, time_tg);
+  write_camera(file, config, image.time_tg);
   write_camera_position(file, config.camera, simulation.coordinates);
   write_model(file, config);
   write_fluid_header(file, simulation);
@@ -125,13 +146,18 @@ Bytes ipole_file(const RenderConfig& config, const Simulation& simulation, const
     file.write({"Ftot" + suffix}, flux_jy);
     file.write({"nuLnu" + suffix}, 4 * pi * square(hole.distance_cm()) * hertz * flux_jy * cgs::kJansky);
   }
-  file.write({"Mdot"}, frame.accretion.mass_rate * config.plasma.mass_unit_g / hole.time_s());
+  file.write({"header/digest"}, digest);
+  file.write({"Ftot_early"}, image.early_flux_jy);
+  file.write({"Mdot"}, image.mass_rate_g_s);
   file.write({"MdotEdd"},
              4 * pi * hole.length_cm() * cgs::kLightSpeed * cgs::kProtonMass / (0.1 * cgs::kThomsonCrossSection));
-  file.write({"Ladv"}, frame.accretion.luminosity);
+  file.write({"Ladv"}, image.advected_luminosity);
   file.write({"pol"}, {width, height, Image::kPolarizedValues}, image.polarized.data());
   file.write({"unpol"}, {width, height}, intensity.data());
   file.write({"tau"}, {width, height}, image.optical_depth.data());
+  if (!origins.empty()) {
+    write_origins(file, image, origins);
+  }
   return file.image();
 }
 
@@ -143,6 +169,14 @@ bool is_image_file(const std::filesystem::path& path) {
   }
 }
 
+std::string digest_of_image(const std::filesystem::path& path) {
+  try {
+    return std::filesystem::exists(path) ? hdf5::File::open(path).text({"header/digest"}) : "";
+  } catch (const hdf5::Error&) {
+    return "";
+  }
+}
+
 StoredImage read_image(const std::filesystem::path& path) {
   try {
     const hdf5::File file = hdf5::File::open(path);
@@ -151,9 +185,22 @@ StoredImage read_image(const std::filesystem::path& path) {
       throw hdf5::Error("its pol is not shaped [nx, ny, 5]");
     }
     const auto number = [&](const char* name) { return file.value<double>({name}); };
-    return {static_cast<int>(shape[0]), static_cast<int>(shape[1]), number("header/camera/fovx_dsource"),
-            number("header/freqcgs"),   number("header/t"),         number("header/scale"),
-            file.values<float>({"pol"})};
+    StoredImage image{static_cast<int>(shape[0]), static_cast<int>(shape[1]), number("header/camera/fovx_dsource"),
+                      number("header/freqcgs"),   number("header/t"),         number("header/scale"),
+                      file.values<float>({"pol"})};
+    if (file.has({"header/evpa_0"}) && file.text({"header/evpa_0"}).starts_with('W')) {
+      for (std::size_t first = 0; first < image.polarized.size(); first += Image::kPolarizedValues) {
+        image.polarized[first + kStokesQ] *= -1;
+        image.polarized[first + kStokesU] *= -1;
+      }
+    }
+    if (file.has({"header/digest"})) {
+      image.optical_depth = file.values<float>({"tau"}, image.pixel_count());
+      image.early_flux_jy = number("Ftot_early");
+      image.mass_rate_g_s = number("Mdot");
+      image.advected_luminosity = number("Ladv");
+    }
+    return image;
   } catch (const hdf5::Error& cause) {
     throw InputError(fmt::format("cannot read the image '{}': {}. It must be a polarized image in ipole's layout.",
                                  path.string(), cause.what()));

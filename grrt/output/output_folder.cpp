@@ -2,115 +2,116 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "codec/io/parallel_for.hpp"
+#include "grrt/config/choices.hpp"
+#include "grrt/output/fits_image.hpp"
+#include "grrt/output/movie.hpp"
 #include "grrt/output/picture.hpp"
-#include "grrt/render/renderer.hpp"
+#include "grrt/plan/schedule.hpp"
 
 namespace slowlight {
 namespace {
 
-namespace fs = std::filesystem;
+template <class T>
+std::vector<T> joined(std::vector<T> first, const std::vector<T>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
 
-constexpr std::string_view kRunHeading =
-    "# Written by slowlight: every setting of this run. Rendering this file repeats it.\n";
-
-/// The frames and pictures that an earlier run left.
-std::vector<fs::path> earlier_products(const fs::path& folder) {
-  std::vector<fs::path> paths;
-  for (const char* subfolder : {"frames", "pictures"}) {
-    std::error_code absent;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder / subfolder, absent)) {
-      if (entry.path().filename().string().starts_with("frame_")) {
-        paths.push_back(entry.path());
-      }
-    }
-  }
-  return paths;
+std::size_t product_bytes(const RenderConfig& config) {
+  const std::size_t pixels = static_cast<std::size_t>(config.camera.width) * config.camera.height;
+  return pixels * sizeof(float) + (config.pictures ? picture_bytes(config.camera.width, config.camera.height) : 0) +
+         (config.fits ? 10 * sizeof(float) * pixels : 0);
 }
 
 }  // namespace
 
-OutputFolder::OutputFolder(const RenderConfig& config, const Simulation& simulation, const Timeline& timeline,
-                           bool overwrite)
-    : config_(config), simulation_(simulation), timeline_(timeline), summaries_(config.frequencies_hz.size()) {
-  const fs::path& folder = config.output;
-  if (fs::exists(folder) && (!fs::is_directory(folder) || fs::equivalent(folder, config.input))) {
-    throw InputError(fmt::format("cannot write to '{}': it is {}. Set `output` to another folder.", folder.string(),
-                                 fs::is_directory(folder) ? "the input" : "a file"));
-  }
-  const bool has_record = fs::exists(folder / "run.yaml");
-  const std::string record = has_record ? read_text(folder / "run.yaml", std::size_t{1} << 30) : "";
-  const bool same_run = record.starts_with(std::string(kRunHeading) + to_yaml(config).images);
-  const bool foreign_files = has_record ? !record.starts_with(kRunHeading) : fs::exists(folder / "lightcurve.csv");
-  replaces_other_run_ = !same_run && (foreign_files || !earlier_products(folder).empty());
-  if (replaces_other_run_ && !overwrite) {
-    throw InputError(
-        fmt::format("'{}' holds results that were made with other settings. Set `output` to another folder, or pass "
-                    "--overwrite to replace them.",
-                    folder.string()));
-  }
-}
-
-std::size_t OutputFolder::host_bytes(const RenderConfig& config) {
+std::size_t OutputFolder::host_bytes(const RenderConfig& config, int frame_count) {
+  const std::size_t plane = sizeof(float) * config.camera.width * config.camera.height;
+  const std::size_t image = plane * (kLightPlanes + (config.maps ? kOriginPlanes + 4 : 0));
+  const std::size_t frequencies = config.frequencies_hz.size();
+  const std::size_t average = frame_count > 1 ? 12 * plane * frequencies : 0;
   // The frame being written, and one of its images as HDF5's file in memory and as the copy that goes to disk.
-  const std::size_t frame = Renderer::frame_bytes(config);
-  const std::size_t writing = frame + frame / config.frequencies_hz.size() * 7 / 3;
-  return std::max(writing, config.pictures ? picture_bytes(config.camera.width, config.camera.height) : 0);
+  return average + std::max(image * frequencies + image * 7 / 3, product_bytes(config));
 }
 
-void OutputFolder::begin() {
-  make_folder(config_.output / "frames");
-  if (replaces_other_run_) {
-    for (const fs::path& path : earlier_products(config_.output)) {
-      fs::remove(path);
-    }
-  }
-  const ConfigText text = to_yaml(config_);
-  publish_text(config_.output / "run.yaml", std::string(kRunHeading) + text.images + text.execution,
-               Durability::kAtomic);
-  light_curve_ = std::make_unique<OpenFile>(config_.output / "lightcurve.csv", O_WRONLY | O_CREAT | O_TRUNC);
-  light_curve_->append(bytes_of("frame,time_M,time_s,frequency_Hz,I_Jy,Q_Jy,U_Jy,V_Jy,early_share\n"));
-}
-
-std::string OutputFolder::file_stem(int frame, std::size_t frequency) const {
+std::string OutputFolder::file_name(std::string_view prefix, std::size_t frequency, std::string_view extension) const {
   std::string name = format_frequency(config_.frequencies_hz[frequency]);
   std::erase(name, ' ');
-  return fmt::format("frame_{:0{}}_{}", frame, timeline_.frame_count() > 100'000 ? 6 : 5, name);
+  return fmt::format("{}_{}.{}", prefix, name, extension);
 }
 
-void OutputFolder::write(const Frame& frame) {
-  const double time_tg = timeline_.clock_times_tg[frame.index];
-  const double scale = flux_scale(config_);
-  for (std::size_t frequency = 0; frequency < frame.images.size(); ++frequency) {
-    const Image& image = frame.images[frequency];
-    std::array<double, 4> flux_jy = stokes_sums(image.polarized);
-    if (!std::isfinite(std::accumulate(flux_jy.begin(), flux_jy.end(), 0.0))) {
-      throw std::runtime_error(
-          fmt::format("frame {} has pixels that are not finite, so it was not written. Is the mass unit far too large?",
-                      frame.index));
-    }
-    publish_file(config_.output / "frames" / (file_stem(frame.index, frequency) + ".h5"),
-                 ipole_file(config_, simulation_, frame, frequency, time_tg), Durability::kAtomic);
+std::string OutputFolder::frame_prefix(int frame) const { return fmt::format("frame_{:0{}}", frame, frame_digits()); }
 
-    Summary& summary = summaries_[frequency];
-    for (std::size_t stokes = 0; stokes < flux_jy.size(); ++stokes) {
-      flux_jy[stokes] *= scale;
-      summary.flux_jy[stokes] += flux_jy[stokes] / timeline_.frame_count();
+std::filesystem::path OutputFolder::frame_path(int frame, std::size_t frequency) const {
+  return config_.output / "frames" / file_name(frame_prefix(frame), frequency, "h5");
+}
+
+std::string OutputFolder::digest(int frame) const {
+  const StateRange states = Schedule(timeline_, catalog_).states_of(frame);
+  const auto* first = reinterpret_cast<const std::uint8_t*>(&catalog_.digests[states.first]);
+  return fmt::format("{:016x}{:016x}", settings_checksum_, checksum({first, states.count() * sizeof(std::uint64_t)}));
+}
+
+void OutputFolder::take_stock(bool resumes) {
+  wait();
+  RenderConfig plain = config_;
+  plain.plasma.flux.reset();
+  settings_checksum_ = checksum(bytes_of(SLOWLIGHT_VERSION + to_yaml(plain).images));
+  is_stored_.assign(timeline_.frame_count(), resumes);
+  for (int frame = 0; frame < timeline_.frame_count(); ++frame) {
+    for (std::size_t frequency = 0; is_stored_[frame] && frequency < config_.frequencies_hz.size(); ++frequency) {
+      is_stored_[frame] = digest_of_image(frame_path(frame, frequency)) == digest(frame);
     }
-    const double early_jy = scale * std::accumulate(image.early_intensity.begin(), image.early_intensity.end(), 0.0);
-    summary.early_flux_jy += early_jy / timeline_.frame_count();
-    for (std::size_t first = 0; first < image.polarized.size(); first += Image::kPolarizedValues) {
-      summary.peak_intensity = std::max<double>(summary.peak_intensity, image.polarized[first]);
+  }
+}
+
+void OutputFolder::begin(bool follows_frames) {
+  make_folder(config_.output / "frames");
+  follows_frames_ = follows_frames;
+  light_curve_.reset();
+  summaries_.assign(config_.frequencies_hz.size(), {});
+  std::ranges::for_each(summaries_, [&](MovieSummary& summary) { summary.keeps_pixels = timeline_.frame_count() > 1; });
+}
+
+void OutputFolder::add_to_summary(const StoredImage& image, std::size_t frequency) {
+  Table row{joined<std::string>({"frame", "time_M", "time_s", "frequency_Hz"}, Measures::heading())};
+  const std::size_t heading_size = row.csv().size();
+  const std::vector<Table::Cell> when{static_cast<double>(summaries_[frequency].frame_count()), image.time_tg,
+                                      image.time_tg * config_.black_hole.time_s(), image.frequency_hz};
+  row.rows = {joined(when, summaries_[frequency].add(image, config_).cells())};
+  const std::string text = row.csv().substr(light_curve_ ? heading_size : 0);
+  if (!light_curve_) {
+    light_curve_ = std::make_unique<OpenFile>(config_.output / "lightcurve.csv", O_WRONLY | O_CREAT | O_TRUNC);
+  }
+  light_curve_->append(bytes_of(text));
+}
+
+void OutputFolder::summarize_stored(int end_frame) {
+  for (int frame = summaries_[0].frame_count(); frame < end_frame; ++frame) {
+    for (std::size_t frequency = 0; frequency < summaries_.size(); ++frequency) {
+      add_to_summary(read_image(frame_path(frame, frequency)), frequency);
     }
-    light_curve_->append(bytes_of(fmt::format("{},{},{:.12g},{},{:.8g},{:.3g}\n", frame.index, time_tg,
-                                              time_tg * config_.black_hole.time_s(), config_.frequencies_hz[frequency],
-                                              fmt::join(flux_jy, ","), early_jy > 0 ? early_jy / flux_jy[0] : 0)));
+  }
+}
+
+void OutputFolder::write(Frame& frame) {
+  if (follows_frames_) {
+    summarize_stored(frame.index);
+  }
+  for (std::size_t frequency = 0; frequency < frame.images.size(); ++frequency) {
+    Image& image = frame.images[frequency];
+    const StoredImage stored = take_image(config_, image, frame.accretion, config_.frequencies_hz[frequency],
+                                          timeline_.clock_times_tg[frame.index]);
+    publish_file(frame_path(frame.index, frequency),
+                 ipole_file(config_, catalog_.simulation, stored, image.origins, digest(frame.index)),
+                 Durability::kAtomic);
+    if (follows_frames_) {
+      add_to_summary(stored, frequency);
+    }
   }
 }
 
@@ -122,31 +123,80 @@ void OutputFolder::wait() {
 
 void OutputFolder::add(Frame&& frame) {
   wait();
-  writing_ = std::async(std::launch::async,
-                        [this, finished = std::move(frame)]() mutable { write(std::exchange(finished, {})); });
+  is_stored_[frame.index] = true;
+  writing_ = std::async(std::launch::async, [this, finished = std::move(frame)]() mutable {
+    Frame own = std::move(finished);  // freed before the future is
+    write(own);
+  });
 }
 
-void OutputFolder::finish(int threads, std::size_t spare_bytes, Reporter& reporter) {
+const std::vector<MovieSummary>& OutputFolder::summarize() {
   wait();
-  if (!config_.pictures) {
-    return;
+  summarize_stored(timeline_.frame_count());
+  light_curve_.reset();
+  return summaries_;
+}
+
+void OutputFolder::write_averages() const {
+  Table spectrum{joined<std::string>({"frequency_Hz"}, Measures::heading())};
+  for (std::size_t frequency = 0; frequency < summaries_.size(); ++frequency) {
+    const MovieSummary& summary = summaries_[frequency];
+    spectrum.rows.push_back(joined<Table::Cell>({config_.frequencies_hz[frequency]}, summary.mean_measures().cells()));
+    if (!summary.keeps_pixels) {
+      continue;
+    }
+    const StoredImage mean = summary.mean_image();
+    const auto publish = [&](std::string_view extension, const Bytes& bytes) {
+      publish_file(config_.output / file_name("average", frequency, extension), bytes, Durability::kAtomic);
+    };
+    publish("h5", ipole_file(config_, catalog_.simulation, mean, {}, "average"));
+    if (config_.pictures) {
+      publish("png", draw_picture(mean, summary.peak_intensity()));
+    }
+    if (config_.fits) {
+      publish("fits", fits_file(config_, mean));
+    }
   }
-  make_folder(config_.output / "pictures");
+  if (summaries_.size() > 1) {
+    publish_text(config_.output / "spectrum.csv", spectrum.csv(), Durability::kAtomic);
+  }
+}
+
+void OutputFolder::make_products(int threads, std::size_t spare_bytes, Reporter& reporter) {
+  write_averages();
+  for (const auto& [is_wanted, folder] : {std::pair{config_.pictures, "pictures"}, {config_.fits, "fits"}}) {
+    if (is_wanted) {
+      make_folder(config_.output / folder);
+    }
+  }
   const std::size_t frequencies = summaries_.size();
-  const std::size_t count = timeline_.frame_count() * frequencies;
-  const std::size_t affordable = spare_bytes / picture_bytes(config_.camera.width, config_.camera.height);
+  const std::size_t count = config_.pictures || config_.fits ? timeline_.frame_count() * frequencies : 0;
+  const auto affordable = static_cast<int>(std::clamp<std::size_t>(spare_bytes / product_bytes(config_), 1, threads));
   std::mutex progress_mutex;
   std::size_t done = 0;
-  parallel_for(count, static_cast<int>(std::clamp<std::size_t>(affordable, 1, threads)), [&](std::size_t picture) {
-    const std::string stem = file_stem(static_cast<int>(picture / frequencies), picture % frequencies);
-    const StoredImage image = read_image(config_.output / "frames" / (stem + ".h5"));
-    publish_file(config_.output / "pictures" / (stem + ".png"),
-                 draw_picture(image, summaries_[picture % frequencies].peak_intensity), Durability::kAtomic);
+  parallel_for(count, affordable, [&](std::size_t index) {
+    const auto frame = static_cast<int>(index / frequencies);
+    const std::size_t frequency = index % frequencies;
+    const StoredImage image = read_image(frame_path(frame, frequency));
+    if (config_.pictures) {
+      publish_file(config_.output / "pictures" / file_name(frame_prefix(frame), frequency, "png"),
+                   draw_picture(image, summaries_[frequency].peak_intensity()), Durability::kAtomic);
+    }
+    if (config_.fits) {
+      publish_file(config_.output / "fits" / file_name(frame_prefix(frame), frequency, "fits"),
+                   fits_file(config_, image), Durability::kAtomic);
+    }
     const std::lock_guard lock(progress_mutex);
     ++done;
     reporter.progress("Drawing", static_cast<double>(done) / static_cast<double>(count),
-                      fmt::format("{} of {} pictures", done, count));
+                      fmt::format("{} of {} images", done, count));
   });
+  for (std::size_t frequency = 0; config_.movie != MovieFormat::kNone && frequency < frequencies; ++frequency) {
+    make_movie(config_.output / "pictures", file_name(fmt::format("frame_%0{}d", frame_digits()), frequency, "png"),
+               timeline_.frame_count(),
+               config_.output / file_name("movie", frequency, name_in(kMovieNames, config_.movie)));
+  }
+  summaries_.clear();  // a survey has many
 }
 
 }  // namespace slowlight

@@ -1,46 +1,58 @@
 #pragma once
 
+#include <algorithm>
 #include <future>
 
 #include "grrt/output/ipole_image.hpp"
+#include "grrt/output/movie_summary.hpp"
 #include "grrt/plan/timeline.hpp"
 
 namespace slowlight {
 
-/// The files of one run: frames/, pictures/, lightcurve.csv and run.yaml.
+/// The frames of one model on disk, and all that is made of them.
 class OutputFolder {
  public:
-  /// Only checks. A folder that was made with other settings is refused, unless `overwrite`.
-  OutputFolder(const RenderConfig& config, const Simulation& simulation, const Timeline& timeline, bool overwrite);
+  OutputFolder(const RenderConfig& config, const FluidCatalog& catalog, const Timeline& timeline)
+      : config_(config), catalog_(catalog), timeline_(timeline) {}
 
   /// The memory that writing takes beside the renderer's own frame.
-  static std::size_t host_bytes(const RenderConfig& config);
+  static std::size_t host_bytes(const RenderConfig& config, int frame_count);
 
-  void begin();
-  /// Writes in the background, one frame at a time.
+  /// Finds the frames that were made of these settings and these states, if it `resumes`. Nothing is written.
+  void take_stock(bool resumes);
+  bool has(int frame) const { return is_stored_[frame]; }
+  bool is_complete() const { return std::ranges::count(is_stored_, false) == 0; }
+  std::filesystem::path frame_path(int frame, std::size_t frequency) const;
+
+  /// Comes after `take_stock`. A part of a shared run leaves the light curve for the end.
+  void begin(bool follows_frames);
+  /// Writes in the background, one frame at a time. Frames come in order.
   void add(Frame&& frame);
-  /// Draws the pictures last, so that a movie has one colour scale, with as many threads as fit in `spare_bytes`.
-  void finish(int threads, std::size_t spare_bytes, Reporter& reporter);
-
-  /// Means over the frames, for each frequency.
-  struct Summary {
-    std::array<double, 4> flux_jy{};
-    double early_flux_jy = 0;
-    double peak_intensity = 0;
-  };
-  const std::vector<Summary>& summaries() const { return summaries_; }
+  void wait();
+  /// Completes the light curve, once every frame is there.
+  const std::vector<MovieSummary>& summarize();
+  /// The average, spectrum, pictures, FITS files and movies, with as many threads as fit in `spare_bytes`. They come
+  /// last, so that a movie has one colour scale.
+  void make_products(int threads, std::size_t spare_bytes, Reporter& reporter);
 
  private:
-  std::string file_stem(int frame, std::size_t frequency) const;
-  void write(const Frame& frame);
-  void wait();
+  std::string file_name(std::string_view prefix, std::size_t frequency, std::string_view extension) const;
+  std::string frame_prefix(int frame) const;
+  int frame_digits() const { return timeline_.frame_count() > 100'000 ? 6 : 5; }
+  std::string digest(int frame) const;
+  void write(Frame& frame);
+  void summarize_stored(int end_frame);
+  void add_to_summary(const StoredImage& image, std::size_t frequency);
+  void write_averages() const;
 
   const RenderConfig& config_;
-  const Simulation& simulation_;
+  const FluidCatalog& catalog_;
   const Timeline& timeline_;
-  bool replaces_other_run_ = false;
+  std::uint64_t settings_checksum_ = 0;
+  std::vector<bool> is_stored_;
+  bool follows_frames_ = false;
   std::unique_ptr<OpenFile> light_curve_;
-  std::vector<Summary> summaries_;
+  std::vector<MovieSummary> summaries_;
   std::future<void> writing_;  ///< last, so that it is joined before the rest is destroyed
 };
 

@@ -100,7 +100,7 @@ class Painter {
   }
 
   void draw_labels() {
-    const float flux_jy = static_cast<float>(stokes_sums(image_.polarized)[0] * image_.flux_scale);
+    const float flux_jy = static_cast<float>(image_.flux_jy()[0]);
     canvas_.text(fmt::format("t = {:.2f} M", image_.time_tg), {14 * unit_, 27 * unit_}, 13 * unit_, Align::kLeft,
                  kWhite);
     canvas_.text(format_frequency(image_.frequency_hz), {width_ - 14 * unit_, 27 * unit_}, 13 * unit_, Align::kRight,

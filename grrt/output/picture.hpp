@@ -1,6 +1,7 @@
 #pragma once
 
-#include "grrt/output/ipole_image.hpp"
+#include "codec/io/files.hpp"
+#include "grrt/output/stored_image.hpp"
 
 namespace slowlight {
 

@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "codec/io/files.hpp"
-#include "kernels/plasma/window_view.hpp"
 #include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
@@ -21,7 +20,7 @@ const MemoryPlanner::Batching& MemoryPlanner::batching(int batch_frames, bool me
   }
   const auto hold = [&](std::size_t tiles, int states) {
     const std::size_t slots = tiles + 1;  // one stands in for absent tiles
-    result.window_records = std::max(result.window_records, slots * states * source_.catalog().tiling.tile_cells());
+    result.window_records = std::max(result.window_records, slots * states * histories_.catalog().tiling.tile_cells());
     result.window_tiles = std::max(result.window_tiles, tiles);
   };
   result.merged = merged;
@@ -32,29 +31,31 @@ const MemoryPlanner::Batching& MemoryPlanner::batching(int batch_frames, bool me
     const std::vector<Stage> stages = schedule_.stages(result.batches.back(), merged);
     result.open_frames = std::max(result.open_frames, schedule_.open_frames(stages));
     for (const Stage& stage : stages) {
-      hold(needs_.tiles(schedule_, stage).size(), stage.states.count());
+      hold(needs_.tiles(schedule_, stage).size(), histories_.around(stage.states).places);
     }
   }
   return result;
 }
 
 MemoryPlan MemoryPlanner::evaluate(std::size_t band_count, const Batching& batching) const {
-  MemoryPlan plan{rays_.bands(band_count), batching.batches, batching.merged, batching.open_frames,
-                  batching.window_records};
-  std::size_t ray_bytes = 0;
-  std::size_t band_rays = 0;
-  for (const RayBand& band : plan.bands) {
-    ray_bytes = std::max(ray_bytes, rays_.device_bytes(band));
-    band_rays = std::max(band_rays, band.count);
-  }
-  const LoadCost load = source_.load_cost(batching.window_tiles);
-  plan.device_bytes = fixed_.device_bytes + needs_.scratch_bytes() + ray_bytes + load.device_bytes +
-                      plan.window_records * sizeof(CellRecord) +
-                      plan.open_frames * band_rays * fixed_.bytes_per_open_ray;
+  MemoryPlan plan{band_count, batching.batches, batching.merged, batching.open_frames, batching.window_records};
+  const LoadCost load = histories_.load_cost(batching.window_tiles);
+  plan.device_bytes =
+      fixed_.device_bytes + needs_.scratch_bytes() + load.device_bytes + plan.window_records * fixed_.bytes_per_record;
   // With several bands, a batch's frames wait on the host for the last.
-  const int waiting = plan.bands.size() == 1 ? 1 : std::ranges::max(plan.batches, {}, &FrameRange::count).count();
-  plan.host_bytes =
-      fixed_.host_bytes + load.host_bytes + band_rays * fixed_.bytes_per_open_ray + waiting * fixed_.bytes_per_frame;
+  const int waiting = band_count == 1 ? 1 : std::ranges::max(plan.batches, {}, &FrameRange::count).count();
+  plan.host_bytes = fixed_.host_bytes + load.host_bytes + waiting * fixed_.bytes_per_frame;
+  for (const CameraCost& camera : cameras_) {
+    std::size_t ray_bytes = 0;
+    std::size_t light_bytes = 0;
+    for (std::size_t index = 0; index < band_count; ++index) {
+      const RayBand band = camera.rays->band(index, band_count);
+      ray_bytes = std::max(ray_bytes, camera.rays->device_bytes(band));
+      light_bytes = std::max(light_bytes, band.count * camera.bytes_per_open_ray);
+    }
+    plan.device_bytes += ray_bytes + plan.open_frames * light_bytes;
+    plan.host_bytes += light_bytes;
+  }
   return plan;
 }
 
@@ -66,7 +67,7 @@ std::optional<MemoryPlan> MemoryPlanner::largest_batches(std::size_t band_count,
   const std::size_t host_limit = device_.is_cuda() ? fixed_.host_bytes + available_host_bytes() / 4 * 3 : budget_bytes;
   const auto attempt = [&](int batch_frames) -> std::optional<MemoryPlan> {
     for (const bool merged : {true, false}) {
-      if (merged && !source_.catalog().decodes_whole_groups) {
+      if (merged && !histories_.catalog().decodes_whole_groups) {
         continue;
       }
       MemoryPlan plan = evaluate(band_count, batching(batch_frames, merged));
@@ -93,7 +94,12 @@ std::optional<MemoryPlan> MemoryPlanner::largest_batches(std::size_t band_count,
 std::vector<std::size_t> MemoryPlanner::band_counts() const {
   const std::size_t least_rays = device_.is_cuda() ? 16384 : 1024;
   std::vector<std::size_t> counts{1};
-  while (rays_.pixels().ray_count() / (counts.back() + 1) >= least_rays) {
+  std::size_t rays = 0;
+  for (const CameraCost& camera : cameras_) {
+    rays = std::max(rays, camera.rays->all().count);
+    counts[0] = std::max(counts[0], camera.rays->fewest_bands());
+  }
+  while (rays / (counts.back() + 1) >= least_rays) {
     counts.push_back(std::max(counts.back() + 1, counts.back() * 4 / 3));
   }
   return counts;
@@ -103,7 +109,12 @@ std::vector<std::size_t> MemoryPlanner::band_counts() const {
 std::size_t MemoryPlanner::low_budget_bytes() const {
   constexpr int kBatchFrames = 16;
   constexpr std::size_t kBandBytes = 384 * kMiB;
-  const std::size_t bands = 1 + rays_.device_bytes({0, rays_.pixels().ray_count()}) / kBandBytes;
+  std::size_t ray_bytes = 0;
+  for (const CameraCost& camera : cameras_) {
+    ray_bytes += camera.rays->device_bytes(camera.rays->all());
+  }
+  const std::vector<std::size_t> counts = band_counts();
+  const std::size_t bands = *std::min(std::ranges::upper_bound(counts, ray_bytes / kBandBytes), counts.end() - 1);
   return charged_bytes(evaluate(bands, batching(timeline_.light == Light::kFast ? 1 : kBatchFrames, false)));
 }
 

@@ -1,38 +1,44 @@
 #pragma once
 
 #include "grrt/camera/camera_rays.hpp"
+#include "grrt/plan/histories.hpp"
 #include "grrt/plan/tile_needs.hpp"
 
 namespace slowlight {
 
 /// How a run is split to fit its budget. Each batch of frames and band of rays is one pass over the states.
 struct MemoryPlan {
-  std::vector<RayBand> bands;
+  std::size_t bands = 0;
   std::vector<FrameRange> batches;
   bool merges_stages = false;
   int open_frames = 0;
   std::size_t window_records = 0;
   std::size_t device_bytes = 0, host_bytes = 0;
 
-  std::size_t passes() const { return bands.size() * batches.size(); }
+  std::size_t passes() const { return bands * batches.size(); }
 };
 
 /// What a run needs however it is split.
 struct FixedCosts {
   std::size_t device_bytes, host_bytes;
+  std::size_t bytes_per_record;  ///< of the window
+  std::size_t bytes_per_frame;   ///< on the host, once finished
+};
+
+struct CameraCost {
+  const CameraRays* rays;
   std::size_t bytes_per_open_ray;  ///< on the device, for each open frame
-  std::size_t bytes_per_frame;     ///< on the host, once finished
 };
 
 class MemoryPlanner {
  public:
-  MemoryPlanner(const Device& device, const FluidSource& source, const Timeline& timeline, const Schedule& schedule,
-                const CameraRays& rays, const TileNeeds& needs, const FixedCosts& fixed)
+  MemoryPlanner(const Device& device, const Histories& histories, const Timeline& timeline, const Schedule& schedule,
+                std::vector<CameraCost> cameras, const TileNeeds& needs, const FixedCosts& fixed)
       : device_(device),
-        source_(source),
+        histories_(histories),
         timeline_(timeline),
         schedule_(schedule),
-        rays_(rays),
+        cameras_(std::move(cameras)),
         needs_(needs),
         fixed_(fixed) {}
 
@@ -57,10 +63,10 @@ class MemoryPlanner {
   std::size_t low_budget_bytes() const;
 
   const Device& device_;
-  const FluidSource& source_;
+  const Histories& histories_;
   const Timeline& timeline_;
   const Schedule& schedule_;
-  const CameraRays& rays_;
+  std::vector<CameraCost> cameras_;
   const TileNeeds& needs_;
   FixedCosts fixed_;
   mutable std::map<std::pair<int, bool>, Batching> batchings_;

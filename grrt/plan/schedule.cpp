@@ -19,12 +19,10 @@ int Schedule::last_group(int frame) const {
   return group_at(timeline_.simulation_time_tg(frame) + timeline_.max_lead_tg);
 }
 
-StateRange Schedule::states_at(double time_tg) const {
-  constexpr double kSameTimeTg = 1e-9;  // the camera's clock rounds
-  const std::vector<double>& times = catalog_.times_tg;
-  const int later = std::min(static_cast<int>(std::ranges::lower_bound(times, time_tg - kSameTimeTg) - times.begin()),
-                             static_cast<int>(times.size()) - 1);
-  return {later > 0 && times[later] > time_tg + kSameTimeTg ? later - 1 : later, later};
+StateRange Schedule::states_of(int frame) const {
+  return timeline_.light == Light::kFast
+             ? states_around(catalog_.times_tg, timeline_.simulation_time_tg(frame))
+             : StateRange{catalog_.group_edges[first_group(frame)], catalog_.group_edges[last_group(frame) + 1]};
 }
 
 std::array<int, 2> Schedule::gauge_states(int frame) const {
@@ -39,7 +37,7 @@ std::array<int, 2> Schedule::gauge_states(int frame) const {
 
 void Schedule::add_frozen_stages(Leg leg, FrameRange batch, bool merged, std::vector<Stage>& stages) const {
   for (int frame = batch.first; frame <= batch.last; ++frame) {
-    const StateRange states = states_at(timeline_.simulation_time_tg(frame));
+    const StateRange states = states_around(catalog_.times_tg, timeline_.simulation_time_tg(frame));
     if (frame > batch.first) {
       Stage& stage = stages.back();
       const int group_end =

@@ -38,8 +38,8 @@ class Schedule {
   /// True in one stage of each frame, which holds the states around the frame's own time.
   bool holds_frame_time(const Stage& stage, int frame) const;
 
-  /// The one or two states that make up a time.
-  StateRange states_at(double time_tg) const;
+  /// All that a frame depends on.
+  StateRange states_of(int frame) const;
   /// The states whose images gauge a slow-light frame's brightness. They depend on the frame's time alone.
   std::array<int, 2> gauge_states(int frame) const;
 

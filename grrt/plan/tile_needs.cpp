@@ -17,7 +17,7 @@ int horizon_shell(const Simulation& simulation) {
 }
 
 TileNeeds::TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, Device& device, const GridMap& grid,
-                     const RaysView& gauge_rays)
+                     std::span<const RaysView> gauge_rays)
     : tile_count_(catalog.tiling.tile_count()),
       horizon_tiles_(
           tiles_in_shell(catalog.tiling, horizon_shell(catalog.simulation), horizon_shell(catalog.simulation))) {
@@ -28,7 +28,9 @@ TileNeeds::TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, Devi
     return;
   }
   Footprint gauge(tiling, Leg::kWhole, Footprint::kTimeless);
-  gauge.add(device, gauge_rays, grid);
+  for (const RaysView& rays : gauge_rays) {
+    gauge.add(device, rays, grid);
+  }
   gauge_tiles_ = gauge.tiles(0);
 
   const auto track = [&](Leg leg, TimeBins bins) { footprints_.try_emplace(leg, tiling, leg, bins); };

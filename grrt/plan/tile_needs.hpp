@@ -15,7 +15,7 @@ class TileNeeds {
  public:
   /// Starts with the needs of the few rays that gauge the brightness.
   TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, Device& device, const GridMap& grid,
-            const RaysView& gauge_rays);
+            std::span<const RaysView> gauge_rays);
 
   /// False if the needs are the same for any rays.
   bool follows_rays() const { return !footprints_.empty(); }

@@ -19,6 +19,19 @@ double max_lead_tg(double radius, double camera_radius, double spin) {
   return radius + 4 * std::log((radius - 2) / 2 * camera_radius / (camera_radius - 2)) + 2 * spin * spin / (radius - 2);
 }
 
+void require_whole_grid(const Simulation& simulation, const std::filesystem::path& input) {
+  const double range = simulation.coordinates.x2_range();
+  if (simulation.start[1] > 1e-3 * range || simulation.end(1) < (1 - 1e-3) * range) {
+    throw InputError(
+        fmt::format("cannot render '{}': its grid covers x2 = {:g} to {:g}, and not both poles. Use a whole dump.",
+                    input.string(), simulation.start[1], simulation.end(1)));
+  }
+  if (simulation.outer_radius() < 3) {
+    throw InputError(fmt::format("cannot render '{}': its grid ends at r = {:g} M. Use a whole dump.", input.string(),
+                                 simulation.outer_radius()));
+  }
+}
+
 class FramePlanner {
  public:
   FramePlanner(const RenderConfig& config, const FluidCatalog& catalog, const Timeline& timeline)
@@ -117,7 +130,25 @@ class FramePlanner {
 
 }  // namespace
 
+Timeline Timeline::with_frames(const std::vector<int>& frames) const {
+  Timeline result = *this;
+  result.clock_times_tg.clear();
+  for (const int frame : frames) {
+    result.clock_times_tg.push_back(clock_times_tg[frame]);
+  }
+  return result;
+}
+
+StateRange states_around(const std::vector<double>& times_tg, double time_tg) {
+  constexpr double kSameTimeTg = 1e-9;  // the camera's clock rounds
+  const int later =
+      std::min(static_cast<int>(std::ranges::lower_bound(times_tg, time_tg - kSameTimeTg) - times_tg.begin()),
+               static_cast<int>(times_tg.size()) - 1);
+  return {later > 0 && times_tg[later] > time_tg + kSameTimeTg ? later - 1 : later, later};
+}
+
 Timeline resolve_timeline(RenderConfig& config, const FluidCatalog& catalog) {
+  require_whole_grid(catalog.simulation, config.input);
   FramesConfig& frames = config.frames;
   const double camera_radius = config.camera.radius_rg;
   config.light = config.light.value_or(catalog.times_tg.size() == 1 ? Light::kFast : Light::kSlow);

@@ -16,7 +16,13 @@ struct Timeline {
 
   int frame_count() const { return static_cast<int>(clock_times_tg.size()); }
   double simulation_time_tg(int frame) const { return clock_times_tg[frame] - clock_offset_tg; }
+  /// The same with only some of its frames.
+  Timeline with_frames(const std::vector<int>& frames) const;
+  bool operator==(const Timeline&) const = default;
 };
+
+/// The one or two states that make up a time.
+StateRange states_around(const std::vector<double>& times_tg, double time_tg);
 
 /// Fills in what `config.light` and `config.frames` leave open. Throws if the input does not cover a frame.
 Timeline resolve_timeline(RenderConfig& config, const FluidCatalog& catalog);

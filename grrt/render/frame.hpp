@@ -6,7 +6,7 @@
 
 namespace slowlight {
 
-/// One frequency of a frame. Pixels are ordered as in ipole: x from east to west, and within it y from south to north.
+/// One beam of a frame. Pixels are ordered as in ipole: x from east to west, and within it y from south to north.
 struct Image {
   static constexpr int kPolarizedValues = 5;
 
@@ -15,11 +15,14 @@ struct Image {
   std::vector<float> optical_depth;
   /// The part of I that left its plasma earlier than the largest delay.
   std::vector<float> early_intensity;
+  /// For each pixel its `OriginPlane`s, if they were asked for. Intensities are as above, and the plasma is in cgs.
+  std::vector<float> origins;
 };
 
+/// What one view shows at one time.
 struct Frame {
   int index = 0;
-  std::vector<Image> images;  ///< in the order of the config's frequencies
+  std::vector<Image> images;  ///< of the input and then each variant, by model and then frequency
   Accretion accretion;
 };
 

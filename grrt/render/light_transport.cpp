@@ -1,124 +1,149 @@
 #include "grrt/render/light_transport.hpp"
 
 #include <algorithm>
-#include <numbers>
 #include <numeric>
 
 #include "codec/io/parallel_for.hpp"
+#include "grrt/render/plasma_model.hpp"
 #include "kernels/platform/launch.hpp"
 #include "kernels/transfer/transfer_rays.hpp"
 
 namespace slowlight {
 namespace {
 
-/// The planes of the frequencies that share a launch.
-constexpr std::size_t kPlanesPerGroup = kRayPlanes + kMaxSharedFrequencies * kLightPlanes;
+/// The size of one in each of a beam's planes.
+std::vector<float> plane_units(const PlasmaUnits& plasma, double frequency_hz) {
+  const double intensity = ThermalSynchrotron::intensity_unit(frequency_hz);
+  std::vector<float> units(int{kLightPlanes} + kOriginPlanes, static_cast<float>(intensity));
+  units[kFaradayDepth] = units[kOpticalDepth] = 1;
+  units[int{kLightPlanes} + kWeightedDensity] = static_cast<float>(intensity * plasma.electrons_per_cm3);
+  units[int{kLightPlanes} + kWeightedField] = static_cast<float>(intensity * plasma.field_gauss);
+  return units;
+}
 
-PlasmaUnits plasma_units(const RenderConfig& config) {
-  const double length = config.black_hole.length_cm();
-  const double density = config.plasma.mass_unit_g / (length * length * length);
-  return {length, density / (cgs::kProtonMass + cgs::kElectronMass),
-          cgs::kLightSpeed * std::sqrt(4 * std::numbers::pi * density)};
+float& image_value(Image& image, std::size_t pixel, std::size_t plane) {
+  return plane < Image::kPolarizedValues ? image.polarized[pixel * Image::kPolarizedValues + plane]
+         : plane == kOpticalDepth        ? image.optical_depth[pixel]
+         : plane == kEarlyIntensity      ? image.early_intensity[pixel]
+                                         : image.origins[pixel * kOriginPlanes + plane - kLightPlanes];
+}
+
+/// `light` has a plane of the band's rays for each of `units`.
+void fill_image(const float* light, std::span<const float> units, const RayBand& band, const RayPattern& pattern,
+                int threads, Image& image) {
+  image.polarized.resize(pattern.value_count * Image::kPolarizedValues);
+  image.optical_depth.resize(pattern.value_count);
+  image.early_intensity.resize(pattern.value_count);
+  image.origins.resize(pattern.value_count * (units.size() - kLightPlanes));
+  constexpr std::size_t kRaysPerJob = 8192;
+  const std::size_t pixel_rays = std::min(band.count, pattern.pixel_rays - std::min(pattern.pixel_rays, band.first));
+  parallel_for((pixel_rays + kRaysPerJob - 1) / kRaysPerJob, threads, [&](std::size_t job) {
+    for (std::size_t ray = job * kRaysPerJob; ray < std::min(pixel_rays, (job + 1) * kRaysPerJob); ++ray) {
+      const Pixel pixel = pattern.pixels.pixel(band.first + ray);
+      for (std::size_t plane = 0; plane < units.size() && pattern.pixels.contains(pixel); ++plane) {
+        image_value(image, pattern.value_at(pixel), plane) = light[plane * band.count + ray] * units[plane];
+      }
+    }
+  });
+  const auto count = static_cast<std::size_t>(pattern.rays_per_target);
+  for (std::size_t ray = pixel_rays; ray < band.count; ++ray) {
+    const std::size_t point = band.first + ray - pattern.pixel_rays;
+    for (std::size_t plane = 0; plane < units.size() && point / count < pattern.targets.size(); ++plane) {
+      float& value = image_value(image, pattern.targets[point / count], plane);
+      value =
+          (point % count == 0 ? 0 : value) + light[plane * band.count + ray] * units[plane] / static_cast<float>(count);
+    }
+  }
 }
 
 }  // namespace
 
-LightTransport::LightTransport(Device& device, const RenderConfig& config, const Simulation& simulation,
-                               const Timeline& timeline, const GridMap& grid, const StepControl& steps)
-    : device_(device),
-      frequencies_hz_(config.frequencies_hz),
-      lowest_frequency_(std::ranges::min_element(frequencies_hz_) - frequencies_hz_.begin()),
-      job_{.grid = grid,
-           .spin = static_cast<float>(simulation.coordinates.spin),
-           .cuts = {static_cast<float>(config.plasma.sigma_cut),
-                    config.plasma.polar_cut_rad > 0 ? static_cast<float>(square(std::sin(config.plasma.polar_cut_rad)))
-                                                    : -1.F,
-                    simulation.inner_radius() > simulation.coordinates.horizon_radius()
-                        ? static_cast<float>(simulation.inner_radius())
-                        : -1.F},
+LightTransport::LightTransport(const SceneContext& shared, const View& view, const StepControl& steps,
+                               std::size_t tracks, bool maps_origins)
+    : device_(shared.device),
+      flicker_channel_(std::ranges::min_element(view.models[0].frequencies_hz) - view.models[0].frequencies_hz.begin()),
+      track_count_(tracks),
+      planes_per_beam_(kLightPlanes + (maps_origins ? kOriginPlanes : 0)),
+      job_{.grid = shared.grid,
+           .spin = static_cast<float>(shared.simulation.coordinates.spin),
+           .cuts = plasma_cuts(view.models[0].plasma, shared.simulation),
            .control = steps,
-           .delays_tg = {static_cast<float>(-timeline.max_delay_tg), static_cast<float>(timeline.max_lead_tg)}},
-      planes_(device),
-      tasks_(device) {
-  for (const double frequency : frequencies_hz_) {
-    radiation_.emplace_back(plasma_units(config), frequency);
+           .delays_tg = {static_cast<float>(-shared.timeline.max_delay_tg),
+                         static_cast<float>(shared.timeline.max_lead_tg)},
+           .track_count = static_cast<int>(tracks),
+           .maps_origins = maps_origins},
+      planes_(device_),
+      tasks_(device_) {
+  ensure(tracks <= kMaxTracks, "too many variants share a launch");
+  for (const Model& model : view.models) {
+    const auto electrons = std::ranges::find(shared.electrons, electron_model(model.plasma, shared.simulation));
+    for (const double frequency : model.frequencies_hz) {
+      channels_.push_back({{plasma_units(model), frequency}, static_cast<int>(electrons - shared.electrons.begin())});
+      units_.push_back(plane_units(plasma_units(model), frequency));
+    }
+  }
+  const std::size_t most = std::min<std::size_t>(kMaxChannels, kMaxBeams / tracks);
+  const std::size_t group_count = (channels_.size() + most - 1) / most;
+  for (std::size_t group = 0; group < group_count; ++group) {
+    const std::size_t first = group * channels_.size() / group_count;
+    groups_.push_back({first, (group + 1) * channels_.size() / group_count - first, planes_per_slot_});
+    planes_per_slot_ = light_plane(groups_.back(), tracks, 0);
   }
 }
 
-std::size_t LightTransport::light_plane(std::size_t frequency) {
-  return frequency / kMaxSharedFrequencies * kPlanesPerGroup + kRayPlanes +
-         frequency % kMaxSharedFrequencies * kLightPlanes;
-}
-
-std::size_t LightTransport::planes_per_slot() const { return light_plane(radiation_.size() - 1) + kLightPlanes; }
-
 void LightTransport::reserve(int slots, std::size_t rays) {
-  planes_.resize(slots * planes_per_slot() * rays);
+  planes_.resize(slots * planes_per_slot_ * rays);
   tasks_.resize(slots);
 }
 
 void LightTransport::clear(int slot) {
-  const std::size_t size = planes_per_slot() * job_.rays.count;
+  const std::size_t size = planes_per_slot_ * job_.rays.count;
   planes_.fill_bytes(0, slot * size, size);
 }
 
-void LightTransport::advance(const WindowView& window, std::span<const FrameVisit> visits) {
-  job_.window = window;
-  for (std::size_t first = 0; first < radiation_.size(); first += kMaxSharedFrequencies) {
-    job_.frequencies = static_cast<int>(std::min<std::size_t>(kMaxSharedFrequencies, radiation_.size() - first));
-    std::copy_n(&radiation_[first], job_.frequencies, job_.radiation.begin());
+void LightTransport::advance(const ResidentWindow& window, std::span<const FrameVisit> visits) {
+  job_.window = window.view();
+  std::copy_n(window.tracks().begin(), track_count_, job_.tracks.begin());
+  for (const Group& group : groups_) {
+    job_.channel_count = static_cast<int>(group.channel_count);
+    std::copy_n(&channels_[group.first_channel], group.channel_count, job_.channels.begin());
     std::vector<FrameTask> tasks;
     for (const FrameVisit& visit : visits) {
       FrameTask& task = tasks.emplace_back(visit.task);
-      task.planes =
-          planes_.data() + (visit.slot * planes_per_slot() + light_plane(first) - kRayPlanes) * job_.rays.count;
-      std::copy_n(&visit.brightness[first], job_.frequencies, task.brightness.begin());
-      task.flicker_brightness = visit.brightness[lowest_frequency_];
+      task.planes = planes_.data() + (visit.slot * planes_per_slot_ + group.first_plane) * job_.rays.count;
+      std::copy_n(&visit.brightness[group.first_channel], group.channel_count, task.brightness.begin());
+      task.flicker_brightness = visit.brightness[flicker_channel_];
     }
     tasks_.upload(tasks);
     job_.tasks = tasks_.data();
     job_.task_count = tasks.size();
-    if (job_.frequencies == 1) {
-      launch(device_, TransferRays<1>{job_});
+    if (job_.maps_origins) {
+      launch(device_, TransferRays<TransferKind::kGeneral>{job_});
+    } else if (group.channel_count * track_count_ > 1 || job_.channels[0].electrons > 0) {
+      launch(device_, TransferRays<TransferKind::kShared>{job_});
     } else {
-      launch(device_, TransferRays<kMaxSharedFrequencies>{job_});
+      launch(device_, TransferRays<TransferKind::kPlain>{job_});
     }
   }
 }
 
 std::span<const float> LightTransport::download(int slot) {
-  downloaded_.resize(planes_per_slot() * job_.rays.count);
+  downloaded_.resize(planes_per_slot_ * job_.rays.count);
   planes_.download(downloaded_, slot * downloaded_.size());
   return downloaded_;
 }
 
-double LightTransport::collect(int slot, const RayBand& band, const PixelOrder& pixels, Frame& frame) {
+double LightTransport::collect(int slot, const RayBand& band, const RayPattern& pattern, Frame& frame) {
   const std::span<const float> planes = download(slot);
-  const std::size_t pixel_count = static_cast<std::size_t>(pixels.width) * pixels.height;
-  frame.images.resize(radiation_.size());
-  for (std::size_t frequency = 0; frequency < radiation_.size(); ++frequency) {
-    Image& image = frame.images[frequency];
-    image.polarized.resize(pixel_count * Image::kPolarizedValues);
-    image.optical_depth.resize(pixel_count);
-    image.early_intensity.resize(pixel_count);
-    const auto unit = static_cast<float>(ThermalSynchrotron::intensity_unit(frequencies_hz_[frequency]));
-    const float* light = &planes[light_plane(frequency) * band.count];
-    constexpr std::size_t kRaysPerJob = 8192;
-    parallel_for((band.count + kRaysPerJob - 1) / kRaysPerJob, device_.threads(), [&](std::size_t job) {
-      for (std::size_t ray = job * kRaysPerJob; ray < std::min(band.count, (job + 1) * kRaysPerJob); ++ray) {
-        const Pixel pixel = pixels.pixel(band.first + ray);
-        if (!pixels.contains(pixel)) {
-          continue;
-        }
-        const std::size_t at = static_cast<std::size_t>(pixel.x) * pixels.height + pixel.y;
-        for (int value = kStokesI; value <= kFaradayDepth; ++value) {
-          image.polarized[at * Image::kPolarizedValues + value] =
-              light[value * band.count + ray] * (value == kFaradayDepth ? 1 : unit);
-        }
-        image.optical_depth[at] = light[kOpticalDepth * band.count + ray];
-        image.early_intensity[at] = light[kEarlyIntensity * band.count + ray] * unit;
-      }
-    });
+  frame.images.resize(track_count_ * channels_.size());
+  for (const Group& group : groups_) {
+    for (std::size_t beam = 0; beam < track_count_ * group.channel_count; ++beam) {
+      const std::size_t track = beam / group.channel_count;
+      const std::size_t channel = group.first_channel + beam % group.channel_count;
+      fill_image(planes.data() + light_plane(group, track, beam % group.channel_count) * band.count,
+                 std::span(units_[channel]).first(planes_per_beam_), band, pattern, device_.threads(),
+                 frame.images[track * channels_.size() + channel]);
+    }
   }
   const std::span<const float> samples = planes.subspan(kSampleCount * band.count, band.count);
   return std::accumulate(samples.begin(), samples.end(), 0.0);
@@ -128,14 +153,17 @@ std::vector<float> LightTransport::brightness(int slot) {
   const std::span<const float> planes = download(slot);
   const std::size_t rays = job_.rays.count;
   std::vector<float> result;
-  for (std::size_t frequency = 0; frequency < radiation_.size(); ++frequency) {
-    const std::span<const float> intensities = planes.subspan((light_plane(frequency) + kStokesI) * rays, rays);
-    std::vector<double> values(intensities.begin(), intensities.end());
-    // One ray that happens on a small bright spot must not loosen the tolerance for all.
-    std::partial_sort(values.begin(), values.begin() + 2, values.end(), std::greater());
-    values[0] = values[1];
-    result.push_back(static_cast<float>(
-        std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / static_cast<double>(rays))));
+  for (const Group& group : groups_) {
+    for (std::size_t within = 0; within < group.channel_count; ++within) {
+      const std::span<const float> intensities =
+          planes.subspan((light_plane(group, 0, within) + kStokesI) * rays, rays);
+      std::vector<double> values(intensities.begin(), intensities.end());
+      // One ray that happens on a small bright spot must not loosen the tolerance for all.
+      std::partial_sort(values.begin(), values.begin() + 2, values.end(), std::greater());
+      values[0] = values[1];
+      result.push_back(static_cast<float>(std::sqrt(
+          std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / static_cast<double>(rays))));
+    }
   }
   return result;
 }

@@ -1,49 +1,69 @@
 #pragma once
 
 #include "grrt/camera/camera_rays.hpp"
-#include "grrt/plan/timeline.hpp"
 #include "grrt/render/frame.hpp"
-#include "kernels/transfer/transfer_job.hpp"
+#include "grrt/render/scene.hpp"
 
 namespace slowlight {
 
 /// A frame's part in one stage.
 struct FrameVisit {
   int slot;
-  FrameTask task;                     ///< without its planes and brightness
-  std::span<const float> brightness;  ///< for each frequency
+  FrameTask task;                 ///< without its planes and brightness
+  std::vector<float> brightness;  ///< for each channel
 };
 
-/// Holds the light of the open frames, each in a slot, and carries it along the rays.
+/// What the views of a scene share.
+struct SceneContext {
+  Device& device;
+  const Simulation& simulation;
+  const Timeline& timeline;
+  const GridMap& grid;
+  const std::vector<ElectronModel>& electrons;
+};
+
+/// Holds the light of a view's open frames, each in a slot, and carries it along the rays.
 class LightTransport {
  public:
-  LightTransport(Device& device, const RenderConfig& config, const Simulation& simulation, const Timeline& timeline,
-                 const GridMap& grid, const StepControl& steps);
+  LightTransport(const SceneContext& shared, const View& view, const StepControl& steps, std::size_t tracks,
+                 bool maps_origins);
 
-  std::size_t bytes_per_ray() const { return planes_per_slot() * sizeof(float); }
-  /// The emission model at the lowest frequency.
-  const ThermalSynchrotron& lowest_radiation() const { return radiation_[lowest_frequency_]; }
+  std::size_t bytes_per_ray() const { return planes_per_slot_ * sizeof(float); }
+  /// On the host, for each pixel of a finished frame.
+  std::size_t bytes_per_pixel() const { return track_count_ * channels_.size() * planes_per_beam_ * sizeof(float); }
+  /// The channel in which flicker is measured: the first model's lowest frequency.
+  const ThermalSynchrotron& flicker_radiation() const { return channels_[flicker_channel_].radiation; }
 
   void reserve(int slots, std::size_t rays);
   void use_rays(const RaysView& rays) { job_.rays = rays; }
   void clear(int slot);
-  void advance(const WindowView& window, std::span<const FrameVisit> visits);
+  void advance(const ResidentWindow& window, std::span<const FrameVisit> visits);
 
   /// Copies a slot's light into the band's pixels, and returns the number of samples that it took.
-  double collect(int slot, const RayBand& band, const PixelOrder& pixels, Frame& frame);
-  /// The root mean square of I in a slot, for each frequency.
+  double collect(int slot, const RayBand& band, const RayPattern& pattern, Frame& frame);
+  /// The root mean square of I in a slot, for each channel.
   std::vector<float> brightness(int slot);
 
  private:
-  std::size_t planes_per_slot() const;
-  /// Of a frequency's first light plane.
-  static std::size_t light_plane(std::size_t frequency);
+  /// Channels that share a launch.
+  struct Group {
+    std::size_t first_channel, channel_count;
+    std::size_t first_plane;
+  };
+
+  std::size_t light_plane(const Group& group, std::size_t track, std::size_t within) const {
+    return group.first_plane + kRayPlanes + (track * group.channel_count + within) * planes_per_beam_;
+  }
   std::span<const float> download(int slot);
 
   Device& device_;
-  std::vector<double> frequencies_hz_;
-  std::vector<ThermalSynchrotron> radiation_;
-  std::size_t lowest_frequency_;
+  std::vector<Channel> channels_;
+  std::vector<std::vector<float>> units_;  ///< of each channel's planes
+  std::size_t flicker_channel_;
+  std::size_t track_count_;
+  std::size_t planes_per_beam_;
+  std::vector<Group> groups_;
+  std::size_t planes_per_slot_ = 0;
   TransferJob job_;
   DeviceArray<float> planes_;
   DeviceArray<FrameTask> tasks_;

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
-#include "kernels/plasma/measure_flicker.hpp"
+#include "codec/io/stopwatch.hpp"
+#include "grrt/plan/timeline.hpp"
 #include "kernels/platform/launch.hpp"
 
 namespace slowlight {
@@ -59,11 +60,10 @@ std::vector<float> cell_geometry(const Tiling& tiling, const Simulation& simulat
 
 }  // namespace
 
-ResidentWindow::ResidentWindow(Device& device, FluidSource& source, const ElectronModel& electrons)
+ResidentWindow::ResidentWindow(Device& device, const FluidCatalog& catalog, const std::vector<ElectronModel>& electrons)
     : device_(device),
-      source_(source),
-      catalog_(source.catalog()),
-      electrons_(electrons),
+      catalog_(catalog),
+      has_temperatures_(electrons.size() > 1),
       tile_shift_(std::countr_zero(static_cast<unsigned>(catalog_.tiling.tile_cells()))),
       geometry_values_(device, cell_geometry(catalog_.tiling, catalog_.simulation)),
       geometry_{geometry_values_.data(), catalog_.tiling.tiles_along(0) * catalog_.tiling.tiles_along(1),
@@ -74,14 +74,25 @@ ResidentWindow::ResidentWindow(Device& device, FluidSource& source, const Electr
       azimuthal_codes_(device, periodic_codes(catalog_.tiling, catalog_.simulation)),
       tiles_(device, catalog_.tiling.tile_count()),
       tile_offsets_(device, catalog_.tiling.tile_count()),
-      times_tg_(device),
+      intervals_(device),
       records_(device),
-      rings_(device, catalog_.tiling.cells[1]) {}
+      temperatures_(device),
+      rings_(device, catalog_.tiling.cells[1]) {
+  ensure(electrons.size() <= electrons_.size(), "too many models of the electrons share a window");
+  electrons_.fill(electrons.front());
+  std::ranges::copy(electrons, electrons_.begin());
+}
 
-void ResidentWindow::load(StateRange states, const std::vector<int>& tiles,
-                          const std::optional<FlickerModel>& flicker) {
-  states_ = states;
-  const std::size_t slot_records = static_cast<std::size_t>(states.count()) << tile_shift_;
+std::size_t ResidentWindow::bytes_per_record() const {
+  return sizeof(CellRecord) + (has_temperatures_ ? sizeof(TemperatureRecord) : 0);
+}
+
+void ResidentWindow::reserve(std::size_t records) {
+  records_.resize(records);
+  temperatures_.resize(has_temperatures_ ? records : 0);
+}
+
+void ResidentWindow::place_tiles(const std::vector<int>& tiles, std::size_t slot_records) {
   ensure((tiles.size() + 1) * slot_records <= records_.size(), "a stage outgrew the planned window");
   const auto offset = [&](std::size_t slot, int tile) {
     return static_cast<int>(slot * slot_records) - (tile << tile_shift_);
@@ -96,37 +107,72 @@ void ResidentWindow::load(StateRange states, const std::vector<int>& tiles,
   tile_offsets_.upload(offsets);
   tiles_.assign(tiles);
   records_.fill_bytes(0xFF, tiles.size() * slot_records, slot_records);
+}
 
-  std::vector<float> times(states.count() + 2);
-  for (int state = states.first; state <= states.last; ++state) {
-    times[state - states.first] = static_cast<float>(catalog_.times_tg[state] - catalog_.times_tg[states.first]);
-  }
-  times_tg_.assign(times);
-
-  source_.load(states, tiles, [&](const LoadedPart& part) {
-    CellRecord* target =
-        records_.data() + part.first_slot * slot_records + ((part.first_state - states.first) << tile_shift_);
-    launch(device_, DeriveCells{part.primitives, tiles_.data() + part.first_slot, target, states.count(), tile_shift_,
-                                geometry_, electrons_});
-    // As soon as these tiles have all their states, while they may still be in the cache.
-    if (flicker && states.count() > 2 && part.first_state + part.primitives.state_count > states.last) {
-      launch(device_, MeasureFlicker{records_.data() + part.first_slot * slot_records,
-                                     static_cast<std::size_t>(part.primitives.tile_count), states.count(), tile_shift_,
-                                     flicker->radiation, flicker->sigma_cut});
+void ResidentWindow::lay_tracks() {
+  const double origin_tg = states_[0][0].time_tg;
+  std::vector<StateTrack::Interval> intervals;
+  std::vector<std::size_t> firsts;
+  tracks_.clear();
+  for (const std::vector<Residency::State>& states : states_) {
+    firsts.push_back(intervals.size());
+    const std::size_t count = std::max<std::size_t>(states.size() - 1, 1);
+    for (std::size_t index = 0; index < count; ++index) {
+      const Residency::State& earlier = states[index];
+      const Residency::State later =
+          states.size() > 1 ? states[index + 1] : Residency::State{earlier.time_tg + 1, earlier.place};
+      intervals.push_back({static_cast<float>(earlier.time_tg - origin_tg),
+                           static_cast<float>(later.time_tg - origin_tg), static_cast<float>(earlier.place),
+                           static_cast<float>(later.place)});
     }
-  });
+    const float span_tg = intervals.back().end_tg - intervals[firsts.back()].begin_tg;
+    tracks_.push_back({nullptr, static_cast<int>(count), static_cast<float>(count) / span_tg, tracks_.empty()});
+  }
+  intervals_.assign(intervals);
+  for (std::size_t track = 0; track < tracks_.size(); ++track) {
+    tracks_[track].intervals = intervals_.data() + firsts[track];
+  }
+}
+
+void ResidentWindow::load(const Residency& residency, const std::vector<int>& tiles,
+                          const std::optional<FlickerModel>& flicker) {
+  const std::size_t slot_records = static_cast<std::size_t>(residency.places) << tile_shift_;
+  place_tiles(tiles, slot_records);
+  states_ = residency.tracks;
+  lay_tracks();
+  for (const Residency::Load& load : residency.loads) {
+    const Stopwatch stopwatch;
+    load.source->load(load.states, tiles, [&](const LoadedPart& part) {
+      const std::size_t first = part.first_slot * slot_records;
+      const bool flickers = flicker && load.first_place == 0 && load.states.count() > 2;
+      launch(device_,
+             DeriveCells{part.primitives, tiles_.data() + part.first_slot, records_.data() + first,
+                         has_temperatures_ ? temperatures_.data() + first : nullptr, residency.places, tile_shift_,
+                         geometry_, electrons_, flickers ? load.states.count() : 0,
+                         load.first_place + part.first_state - load.states.first, flicker.value_or(FlickerModel())});
+    });
+    loading_seconds_[load.source] += stopwatch.seconds();
+  }
 }
 
 WindowView ResidentWindow::view() const {
-  return {records_.data(),  tile_offsets_.data(),  radial_codes_.data(), polar_codes_.data(), azimuthal_codes_.data(),
-          times_tg_.data(), catalog_.tiling.cells, tile_shift_,          states_.count()};
+  return {records_.data(),     temperatures_.data(),    tile_offsets_.data(),  radial_codes_.data(),
+          polar_codes_.data(), azimuthal_codes_.data(), catalog_.tiling.cells, tile_shift_};
 }
 
-Moment<float> ResidentWindow::moment(StateRange states, double time_tg) const {
-  const std::vector<double>& times = catalog_.times_tg;
-  const double spacing = times[states.last] - times[states.first];
-  const double weight = states.count() == 1 ? 0 : (time_tg - times[states.first]) / spacing;
-  return {static_cast<float>(states.first - states_.first), static_cast<float>(weight), static_cast<float>(spacing)};
+std::array<Moment<float>, kMaxTracks> ResidentWindow::moments(double time_tg) const {
+  std::array<Moment<float>, kMaxTracks> result{};
+  for (std::size_t track = 0; track < states_.size(); ++track) {
+    std::vector<double> times;
+    std::ranges::transform(states_[track], std::back_inserter(times), &Residency::State::time_tg);
+    const StateRange pair = states_around(times, time_tg);
+    const double spacing = times[pair.last] - times[pair.first];
+    const double weight = pair.count() == 1 ? 0 : (time_tg - times[pair.first]) / spacing;
+    result[track] = {static_cast<float>(states_[track][pair.first].place),
+                     static_cast<float>(states_[track][pair.last].place), static_cast<float>(weight),
+                     static_cast<float>(spacing)};
+  }
+  return result;
 }
 
 Accretion ResidentWindow::accretion(int shell, const Moment<float>& when) {

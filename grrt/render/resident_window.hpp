@@ -1,9 +1,12 @@
 #pragma once
 
-#include "codec/fluid_source.hpp"
+#include <map>
+
+#include "grrt/plan/histories.hpp"
 #include "kernels/plasma/measure_accretion.hpp"
 #include "kernels/plasma/thermal_synchrotron.hpp"
 #include "kernels/platform/device_array.hpp"
+#include "kernels/transfer/transfer_job.hpp"
 
 namespace slowlight {
 
@@ -12,40 +15,45 @@ struct Accretion {
   double mass_rate = 0, luminosity = 0;
 };
 
-/// The fluid that is on the device: some tiles of a few consecutive states.
+/// The fluid that is on the device: some tiles of a few states.
 class ResidentWindow {
  public:
-  ResidentWindow(Device& device, FluidSource& source, const ElectronModel& electrons);
+  ResidentWindow(Device& device, const FluidCatalog& catalog, const std::vector<ElectronModel>& electrons);
 
-  void reserve(std::size_t records) { records_.resize(records); }
-  /// What flicker is measured in.
-  struct FlickerModel {
-    ThermalSynchrotron radiation;
-    float sigma_cut;
-  };
+  std::size_t bytes_per_record() const;
+  void reserve(std::size_t records);
   /// Flicker is needed only where the states move.
-  void load(StateRange states, const std::vector<int>& tiles,
+  void load(const Residency& residency, const std::vector<int>& tiles,
             const std::optional<FlickerModel>& flicker = std::nullopt);
+  /// The time that each source has taken.
+  const std::map<const FluidSource*, double>& loading_seconds() const { return loading_seconds_; }
 
   WindowView view() const;
-  /// `states` are the one or two resident ones that make up the time.
-  Moment<float> moment(StateRange states, double time_tg) const;
+  const std::vector<StateTrack>& tracks() const { return tracks_; }
+  /// Where each track is at a time. It does not depend on which other states are resident.
+  std::array<Moment<float>, kMaxTracks> moments(double time_tg) const;
   /// Needs the shell's tiles.
   Accretion accretion(int shell, const Moment<float>& when);
 
  private:
+  void place_tiles(const std::vector<int>& tiles, std::size_t slot_records);
+  void lay_tracks();
+
   Device& device_;
-  FluidSource& source_;
   const FluidCatalog& catalog_;
-  ElectronModel electrons_;
+  std::array<ElectronModel, kMaxElectronModels> electrons_;
+  bool has_temperatures_;
   int tile_shift_;
-  StateRange states_;
+  std::vector<std::vector<Residency::State>> states_;
+  std::vector<StateTrack> tracks_;
+  std::map<const FluidSource*, double> loading_seconds_;
   DeviceArray<float> geometry_values_;
   CellGeometry geometry_;
   DeviceArray<int> radial_codes_, polar_codes_, azimuthal_codes_;
   DeviceArray<int> tiles_, tile_offsets_;
-  DeviceArray<float> times_tg_;
+  DeviceArray<StateTrack::Interval> intervals_;
   DeviceArray<CellRecord> records_;
+  DeviceArray<TemperatureRecord> temperatures_;
   DeviceArray<RadialFluxes> rings_;
 };
 

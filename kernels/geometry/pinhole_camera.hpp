@@ -11,6 +11,11 @@ struct Pixel {
   int x, y;
 };
 
+/// A place in the image, in pixels. Their centres are at whole numbers.
+struct SkyPoint {
+  float column, row;
+};
+
 /// Rays are numbered in blocks of 8 x 4 pixels, so that the lanes of a vector or warp stay close together.
 struct PixelOrder {
   int width, height;

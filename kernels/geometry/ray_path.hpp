@@ -22,6 +22,13 @@ struct RayHeader {
   Real last_segment;
 };
 
+/// How a ray winds about the hole.
+struct RayWinding {
+  float first_half_orbit_tg, second_half_orbit_tg;  ///< light from before these times makes one, and two
+  float swept_rad;                                  ///< along its whole length
+  float padding;
+};
+
 /// The part of a ray before, inside and after the slow radius, or all of it.
 enum class Leg : std::uint8_t { kFar, kSlow, kNear, kWhole };
 
@@ -49,6 +56,7 @@ struct RaysView {
   const std::uint32_t* first_knots;  ///< every ray has at least two knots
   const Knot* knots;
   std::size_t count;
+  const RayWinding* windings;  ///< null unless they were asked for
 
   template <class Real>
   SLOWLIGHT_INLINE RayHeader<Real> header(std::size_t first_ray) const {

@@ -2,6 +2,7 @@
 
 #include "kernels/geometry/pinhole_camera.hpp"
 #include "kernels/geometry/ray_path.hpp"
+#include "kernels/geometry/winding_counter.hpp"
 
 namespace slowlight {
 
@@ -24,6 +25,9 @@ struct TraceRays {
   const std::uint32_t* first_knots;
   Knot* knots;
   RayHeader<float>* headers;
+  RayWinding* windings;    ///< may be null
+  const SkyPoint* points;  ///< null if every ray is one of the camera's pixels
+  std::size_t pixel_rays;  ///< otherwise, those that come before the points
 
   /// Ends rays that wind about the photon orbit more often than double precision can follow.
   static constexpr int kMaxSteps = 600;
@@ -32,8 +36,8 @@ struct TraceRays {
 
   template <class Real>
   SLOWLIGHT_INLINE void run(std::size_t first) const {
-    const Real column = from_lanes<Real>([&](int lane) { return camera.pixels.pixel(first_ray + first + lane).x; });
-    const Real row = from_lanes<Real>([&](int lane) { return camera.pixels.pixel(first_ray + first + lane).y; });
+    const Real column = from_lanes<Real>([&](int lane) { return sky_point(first_ray + first + lane).column; });
+    const Real row = from_lanes<Real>([&](int lane) { return sky_point(first_ray + first + lane).row; });
     LaunchedRay<Real> ray = camera.launch(column, row);
     GeodesicState<Real>& state = ray.state;
     const double edge = 1 / settings.edge_radius_rg;
@@ -41,6 +45,7 @@ struct TraceRays {
     PerLane<std::uint32_t, Real> written{};
     Mask<Real> active = column < camera.pixels.width && row < camera.pixels.height;
     Mask<Real> inside = state.u >= edge;
+    WindingCounter<Real> winding(state);
     for (int step = 0; step < kMaxSteps; ++step) {
       const GeodesicState<Real> slope = ray.geodesic.rate(state);
       add_knots(ray.geodesic, state, slope, active && inside, first, written);
@@ -52,11 +57,25 @@ struct TraceRays {
         break;
       }
       inside = step_back(ray.geodesic, state, slope, active, inside) || inside;
+      if (windings != nullptr) {
+        winding.step_back_to(state);
+      }
     }
     finish(ray, first, written);
+    if (windings != nullptr) {
+      winding.store_to(windings + first);
+    }
   }
 
  private:
+  SLOWLIGHT_INLINE SkyPoint sky_point(std::size_t ray) const {
+    if (points != nullptr && ray >= pixel_rays) {
+      return points[ray - pixel_rays];
+    }
+    const Pixel pixel = camera.pixels.pixel(ray);
+    return {static_cast<float>(pixel.x), static_cast<float>(pixel.y)};
+  }
+
   /// Goes back to the next knot, or exactly to the edge if that comes first. Returns the lanes that did the latter.
   template <class Real>
   SLOWLIGHT_INLINE Mask<Real> step_back(const Geodesic<Real>& geodesic, GeodesicState<Real>& state,

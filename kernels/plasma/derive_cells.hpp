@@ -2,6 +2,7 @@
 
 #include "kernels/plasma/comoving_field.hpp"
 #include "kernels/plasma/constants.hpp"
+#include "kernels/plasma/flicker.hpp"
 #include "kernels/plasma/primitives.hpp"
 #include "kernels/plasma/window_view.hpp"
 
@@ -23,6 +24,7 @@ struct ElectronModel {
                              (density * ((gamma_ions - 1) + (gamma_electrons - 1) * ratio));
     return clamp(temperature, kLeastTemperature, 1e12F);
   }
+  bool operator==(const ElectronModel&) const = default;
 };
 
 /// The coordinates of cell centres, as [quantity][tile row][tile column][cell of one phi plane of the tile].
@@ -52,47 +54,66 @@ struct DeriveCells {
   using Scalar = float;
 
   PrimitiveTiles source;
-  const int* tiles;     ///< the grid's number for each tile of the source
-  CellRecord* records;  ///< of the source's first tile and state
+  const int* tiles;                 ///< the grid's number for each tile of the source
+  CellRecord* records;              ///< of the source's first tile, in the window's first state
+  TemperatureRecord* temperatures;  ///< likewise; null if there is one model of the electrons
   int window_states;
   int tile_shift;
   CellGeometry geometry;
-  ElectronModel electrons;
+  std::array<ElectronModel, kMaxElectronModels> electrons;
 
-  std::size_t size() const { return static_cast<std::size_t>(source.tile_count) * source.state_count << tile_shift; }
+  int flicker_states;  ///< it is measured once the window's first so many states are there; 0 for never
+  int first_place;     ///< of the source's first state
+  FlickerModel flicker;
+
+  std::size_t size() const { return static_cast<std::size_t>(source.tile_count) << tile_shift; }
 
   template <class Real>
   SLOWLIGHT_INLINE void run(std::size_t first) const {
-    const int cell = static_cast<int>(first) & ((1 << tile_shift) - 1);
-    const auto plane = static_cast<int>(first >> tile_shift);
-    const int slot = plane / source.state_count;
-    const int state = plane % source.state_count;
-    const auto channel = [&](int index) {
-      return load<Real>(source.values + slot * source.tile_stride + state * source.state_stride +
-                        (index << tile_shift) + cell);
-    };
-    const auto fields =
-        as_fields(derive<Real>(tiles[slot], cell, channel(0), channel(1), {channel(2), channel(3), channel(4)},
-                               {channel(5), channel(6), channel(7)}));
-    CellRecord* target = records + ((static_cast<std::size_t>(slot) * window_states + state) << tile_shift) + cell;
-    scatter(fields, [&](int lane) { return target[lane].values.data(); });
+    const std::size_t stride = std::size_t{1} << tile_shift;
+    const auto cell = static_cast<int>(first & (stride - 1));
+    const std::size_t slot = first >> tile_shift;
+    const KerrFrame<Real> frame = geometry.frame<Real>(tiles[slot], cell);
+    const auto theta_by_x1 = geometry.get<Real>(CellGeometry::kThetaByX1, tiles[slot], cell);
+    const auto theta_by_x2 = geometry.get<Real>(CellGeometry::kThetaByX2, tiles[slot], cell);
+    const std::size_t in_first_state = slot * window_states * stride + cell;
+    for (int state = 0; state < source.state_count; ++state) {
+      const float* values = source.values + slot * source.tile_stride + state * source.state_stride + cell;
+      const auto channel = [&](int index) { return load<Real>(values + index * stride); };
+      const Vec3<Real> velocity{channel(2), channel(3), channel(4)};
+      const Vec3<Real> field{channel(5), channel(6), channel(7)};
+      Fluid<Real> fluid = derive(channel(0), channel(1), velocity, field,
+                                 comoving_field(frame, theta_by_x1, theta_by_x2, velocity, field).field_squared);
+      if (flicker_states > 0) {
+        fluid.flicker = flicker.emission(fluid);
+      }
+      const std::size_t place = in_first_state + (first_place + state) * stride;
+      scatter(as_fields(fluid), [&](int lane) { return records[place + lane].values.data(); });
+      if (temperatures != nullptr) {
+        std::array<Real, kMaxElectronModels> each;
+        for (int model = 0; model < kMaxElectronModels; ++model) {
+          each[model] =
+              electrons[model].temperature(fluid.density, fluid.internal_energy, square(fluid.field_strength));
+        }
+        scatter(each, [&](int lane) { return temperatures[place + lane].values.data(); });
+      }
+    }
+    if (first_place + source.state_count == flicker_states) {
+      measure_flicker<Real>(records + in_first_state, flicker_states, stride);
+    }
   }
 
  private:
   template <class Real>
-  SLOWLIGHT_INLINE Fluid<Real> derive(int tile, int cell, Real density, Real energy, const Vec3<Real>& velocity,
-                                      const Vec3<Real>& field) const {
-    const Real field_squared =
-        comoving_field(geometry.frame<Real>(tile, cell), geometry.get<Real>(CellGeometry::kThetaByX1, tile, cell),
-                       geometry.get<Real>(CellGeometry::kThetaByX2, tile, cell), velocity, field)
-            .field_squared;
+  SLOWLIGHT_INLINE Fluid<Real> derive(Real density, Real energy, const Vec3<Real>& velocity, const Vec3<Real>& field,
+                                      Real field_squared) const {
     // Any NaN or infinity makes the sum fail its test.
     const Mask<Real> valid =
         density > 0.F && energy > 0.F && density + energy + field_squared + dot(velocity, velocity) < 1e30F;
     const Real zero = 0.F;
     const Vec3<Real> none{zero, zero, zero};
     return {.density = select(valid, density, zero),
-            .electron_temperature = select(valid, electrons.temperature(density, energy, field_squared),
+            .electron_temperature = select(valid, electrons[0].temperature(density, energy, field_squared),
                                            Real(ElectronModel::kLeastTemperature)),
             .field_strength = select(valid, sqrt(field_squared), zero),
             .magnetization = select(valid, min(field_squared / density, 1e12F), zero),

@@ -34,9 +34,9 @@ struct MeasureAccretion {
     RadialFluxes sum{0, 0};
     for (int around = 0; around < window.cells[2]; ++around) {
       for (int later = 0; later <= (when.later_weight > 0 ? 1 : 0); ++later) {
-        const int state = static_cast<int>(when.state) + later;
-        const Fluid<float> fluid =
-            as_fluid(window.record(code + window.azimuthal_codes[around])[state << window.tile_shift].values);
+        const auto state = static_cast<int>(later == 1 ? when.later : when.earlier);
+        const Fluid<float> fluid = as_fluid(
+            window.records[window.place(code + window.azimuthal_codes[around]) + (state << window.tile_shift)].values);
         const ComovingField<float> u = comoving_field(frame, theta_by_x1, theta_by_x2, fluid.velocity, fluid.field);
         const float outflow = (later == 1 ? when.later_weight : 1 - when.later_weight) * area *
                               (frame.radius * fluid.velocity.x - u.lorentz_factor * frame.lapse * frame.z);

@@ -1,12 +1,11 @@
 #include "kernels/plasma/derive_cells.hpp"
 #include "kernels/plasma/measure_accretion.hpp"
-#include "kernels/plasma/measure_flicker.hpp"
 #include "kernels/platform/backend.hpp"
 
 namespace slowlight {
 
 SLOWLIGHT_COMPILE_KERNEL(DeriveCells);
-SLOWLIGHT_COMPILE_KERNEL(MeasureFlicker);
+
 SLOWLIGHT_COMPILE_KERNEL(MeasureAccretion);
 
 }  // namespace slowlight

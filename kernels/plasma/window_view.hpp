@@ -2,6 +2,7 @@
 
 #include "kernels/geometry/grid_map.hpp"
 #include "kernels/geometry/tiling.hpp"
+#include "kernels/plasma/state_track.hpp"
 
 namespace slowlight {
 
@@ -17,9 +18,15 @@ struct Fluid {
 
 inline constexpr int kFluidFields = 12;
 
-struct alignas(16) CellRecord {
-  std::array<float, kFluidFields> values;
+template <int Fields>
+struct alignas(16) Record {
+  std::array<float, Fields> values;
 };
+using CellRecord = Record<kFluidFields>;
+
+/// Where models of the electrons share a window, each cell has the temperature of each in a second record.
+inline constexpr int kMaxElectronModels = 8;
+using TemperatureRecord = Record<kMaxElectronModels>;
 
 template <class Real>
 SLOWLIGHT_INLINE Fluid<Real> as_fluid(const std::array<Real, kFluidFields>& f) {
@@ -33,55 +40,28 @@ SLOWLIGHT_INLINE std::array<Real, kFluidFields> as_fields(const Fluid<Real>& f) 
           f.field.z,    f.internal_energy};
 }
 
-/// A time between two resident states.
-template <class Real>
-struct Moment {
-  Real state;         ///< the earlier one
-  Real later_weight;  ///< 0 at the earlier state, 1 at the later
-  Real spacing_tg;
-};
-
-/// The resident tiles of a few consecutive states, as records [slot][state][cell].
+/// The resident tiles of a few states, as records [slot][state][cell].
 ///
 /// A cell's code is tile * tile_cells + its place in the tile, and is the sum of one term for each axis.
 /// Tiles that are not resident map to a slot of NaNs, so that reading one cannot go unnoticed.
 struct WindowView {
   const CellRecord* records;
-  const int* tile_offsets;     ///< from a code to the cell's record in the first state
-  const int* radial_codes;     ///< for cells -1 to n1
-  const int* polar_codes;      ///< for cells -1 to n2
-  const int* azimuthal_codes;  ///< for cells 0 to n3, then the same across the pole
-  const float* times_tg;       ///< counted from the first state, with two more of padding
+  const TemperatureRecord* temperatures;  ///< laid out alike; null if there is one model
+  const int* tile_offsets;                ///< from a code to the cell's record in the first state
+  const int* radial_codes;                ///< for cells -1 to n1
+  const int* polar_codes;                 ///< for cells -1 to n2
+  const int* azimuthal_codes;             ///< for cells 0 to n3, then the same across the pole
   Index3 cells;
   int tile_shift;  ///< log2 of the cells in a tile
-  int states;
 
-  SLOWLIGHT_INLINE const CellRecord* record(int code) const {
-    return records + (code + tile_offsets[code >> tile_shift]);
-  }
-
-  /// Needs at least two states. Times outside them are clamped.
-  template <class Real>
-  SLOWLIGHT_INLINE Moment<Real> moment(Real time_tg) const {
-    const auto last = static_cast<float>(states - 2);
-    Real state = clamp(floor(time_tg * ((last + 1) / times_tg[states - 1])), 0.F, last);
-    for (;;) {
-      const auto index = to_ints(state);
-      const auto times = gather<Real, 4>([&](int lane) { return times_tg + index[lane]; });
-      const Mask<Real> later = time_tg >= times[1] && state < last;
-      const Mask<Real> earlier = time_tg < times[0] && state > 0.F;
-      if (!any(later || earlier)) {
-        const Real spacing = times[1] - times[0];
-        return {state, clamp((time_tg - times[0]) / spacing, 0.F, 1.F), spacing};
-      }
-      state = select(later, state + 1.F, select(earlier, state - 1.F, state));
-    }
-  }
+  /// Of a cell's record in the first state.
+  SLOWLIGHT_INLINE int place(int code) const { return code + tile_offsets[code >> tile_shift]; }
 
   /// Trilinear in space, and linear in time if `blends_states`.
-  template <class Real>
-  SLOWLIGHT_INLINE Fluid<Real> interpolate(const Vec3<Real>& index, const Moment<Real>& when,
-                                           bool blends_states) const {
+  template <class Real, int Fields>
+  SLOWLIGHT_INLINE std::array<Real, Fields> interpolate(const Record<Fields>* source, const Vec3<Real>& index,
+                                                        const Moment<Real>& when, bool blends_states) const {
+    using Sum = RecordSum<Real, Fields>;
     const Vec3<Real> low{clamp(floor(index.x), -1.F, static_cast<float>(cells[0] - 1)),
                          clamp(floor(index.y), -1.F, static_cast<float>(cells[1] - 1)),
                          clamp(floor(index.z), 0.F, static_cast<float>(cells[2] - 1))};
@@ -99,53 +79,53 @@ struct WindowView {
     const auto polar = to_ints(low.y + 1.F);
     const std::array azimuthal{to_ints(select(low.y < 0.F, low.z + across_pole, low.z)),
                                to_ints(select(low.y > static_cast<float>(cells[1] - 2), low.z + across_pole, low.z))};
-    const int state_stride = 1 << tile_shift;
-    const auto state_offsets = to_ints(when.state * static_cast<float>(state_stride));
+    const auto state_stride = static_cast<float>(1 << tile_shift);
+    const auto earlier_offsets = to_ints(when.earlier * state_stride);
+    const auto later_offsets = to_ints(when.later * state_stride);
     const auto later_weights = per_lane(when.later_weight);
 
-    PerLane<CellRecord, Real> blended;
+    PerLane<Record<Fields>, Real> blended;
     for (int lane = 0; lane < kLanes<Real>; ++lane) {
-      std::array<const CellRecord*, 8> corners;
+      std::array<std::ptrdiff_t, 8> corners;
       SLOWLIGHT_UNROLL
       for (int corner = 0; corner < 8; ++corner) {
         const int row = corner >> 2;
-        corners[corner] = record(radial_codes[radial[lane] + (corner & 1)] + polar_codes[polar[lane] + row] +
-                                 azimuthal_codes[azimuthal[row][lane] + (corner >> 1 & 1)]) +
-                          state_offsets[lane];
+        corners[corner] = place(radial_codes[radial[lane] + (corner & 1)] + polar_codes[polar[lane] + row] +
+                                azimuthal_codes[azimuthal[row][lane] + (corner >> 1 & 1)]);
       }
-      const auto weighted_sum = [&](int offset) {
-        RecordSum<Real> sum = RecordSum<Real>::of(corners[0][offset]) * weights[0][lane];
+      const auto weighted_sum = [&](const Record<Fields>* state) {
+        Sum sum = Sum::of(state[corners[0]]) * weights[0][lane];
         SLOWLIGHT_UNROLL
         for (int corner = 1; corner < 8; ++corner) {
-          sum = sum + RecordSum<Real>::of(corners[corner][offset]) * weights[corner][lane];
+          sum = sum + Sum::of(state[corners[corner]]) * weights[corner][lane];
         }
         return sum;
       };
-      RecordSum<Real> sum = weighted_sum(0);
+      Sum sum = weighted_sum(source + earlier_offsets[lane]);
       if (blends_states) {
-        sum = sum * (1 - later_weights[lane]) + weighted_sum(state_stride) * later_weights[lane];
+        sum = sum * (1 - later_weights[lane]) + weighted_sum(source + later_offsets[lane]) * later_weights[lane];
       }
       sum.store_to(blended[lane]);
     }
-    return as_fluid(gather<Real, kFluidFields>([&](int lane) { return blended[lane].values.data(); }));
+    return gather<Real, Fields>([&](int lane) { return blended[lane].values.data(); });
   }
 
  private:
   /// One cell's record, held across the lanes of as many numbers as it takes.
-  template <class Real>
+  template <class Real, int Fields>
   struct RecordSum {
-    static constexpr int kParts = (kFluidFields + kLanes<Real> - 1) / kLanes<Real>;
+    static constexpr int kParts = (Fields + kLanes<Real> - 1) / kLanes<Real>;
     std::array<Real, kParts> parts;
 
     /// The last part overlaps the one before it, so as not to reach past the record.
     static SLOWLIGHT_INLINE constexpr int first_field(int part) {
-      return part + 1 < kParts ? part * kLanes<Real> : kFluidFields - kLanes<Real>;
+      return part + 1 < kParts ? part * kLanes<Real> : Fields - kLanes<Real>;
     }
-    static SLOWLIGHT_INLINE RecordSum of(const CellRecord& cell) {
+    static SLOWLIGHT_INLINE RecordSum of(const Record<Fields>& cell) {
 #ifdef __CUDA_ARCH__
-      const CellRecord source = cell;  // a copy of the aligned whole compiles to three 128-bit loads
+      const Record<Fields> source = cell;  // a copy of the aligned whole compiles to three 128-bit loads
 #else
-      const CellRecord& source = cell;
+      const Record<Fields>& source = cell;
 #endif
       return each([&](int part) { return load<Real>(&source.values[first_field(part)]); });
     }
@@ -155,7 +135,7 @@ struct WindowView {
     SLOWLIGHT_INLINE RecordSum operator+(const RecordSum& other) const {
       return each([&](int part) { return parts[part] + other.parts[part]; });
     }
-    SLOWLIGHT_INLINE void store_to(CellRecord& cell) const {
+    SLOWLIGHT_INLINE void store_to(Record<Fields>& cell) const {
       SLOWLIGHT_UNROLL
       for (int part = 0; part < kParts; ++part) {
         store(&cell.values[first_field(part)], parts[part]);

@@ -60,6 +60,8 @@ void copy(void* target, const void* source, std::size_t bytes) {
   check(cudaMemcpy(target, source, bytes, cudaMemcpyDefault), "a copy, or a kernel before it");
 }
 
+void wait() { check(cudaDeviceSynchronize(), "a kernel"); }
+
 void fill(void* target, std::uint8_t byte, std::size_t bytes) { check(cudaMemset(target, byte, bytes), "a fill"); }
 
 void check_launch(const char* kernel_name) { check(cudaGetLastError(), kernel_name); }

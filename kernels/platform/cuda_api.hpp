@@ -18,6 +18,7 @@ std::size_t free_bytes();
 void* allocate(std::size_t bytes);
 void release(void* memory) noexcept;
 void copy(void* target, const void* source, std::size_t bytes);
+void wait();
 void fill(void* target, std::uint8_t byte, std::size_t bytes);
 void check_launch(const char* kernel_name);
 

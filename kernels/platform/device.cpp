@@ -103,6 +103,14 @@ void Device::copy(void* target, const void* source, std::size_t bytes) const {
   std::memcpy(target, source, bytes);
 }
 
+void Device::wait() const {
+  if constexpr (kBuiltWithCuda) {
+    if (is_cuda()) {
+      cuda::wait();
+    }
+  }
+}
+
 void Device::fill(void* target, std::uint8_t byte, std::size_t bytes) const {
   if (bytes == 0) {
     return;

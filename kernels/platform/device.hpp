@@ -42,6 +42,8 @@ class Device {
   void release(void* memory, std::size_t bytes) noexcept;
   /// Copies in any direction between host and device, after the kernels launched so far.
   void copy(void* target, const void* source, std::size_t bytes) const;
+  /// For the kernels launched so far.
+  void wait() const;
   void fill(void* target, std::uint8_t byte, std::size_t bytes) const;
 
  private:

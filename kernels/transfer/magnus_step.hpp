@@ -12,6 +12,7 @@ struct MagnusStep {
   TransferRates<Real> change;  ///< the length times their change
   Real faraday_depth;
   Stokes<Real> source_shift;
+  TransferRates<Real> slab;  ///< the depths of the uniform slab that stands in for the step
   SlabResult<Real> result;
 };
 
@@ -43,8 +44,9 @@ SLOWLIGHT_INLINE MagnusStep<Real> magnus_step(const Stokes<Real>& entering, cons
        mean_mixing * change.emission - mixing_change * mean.emission) *
       (1.F / 12);
   const Mixing<Real> mixing_shift = commutator(mean_mixing, mixing_change) * (absorption_damping * (1.F / 12));
-  return {mean, change, max(Real(0.F), combine(faraday_rates(rates), rule.integral)), source_shift,
-          cross_uniform_slab(entering, {mean.emission + source_shift, mean.absorption, mean.mixing + mixing_shift})};
+  const TransferRates<Real> slab{mean.emission + source_shift, mean.absorption, mean.mixing + mixing_shift};
+  return {mean,         change, max(Real(0.F), combine(faraday_rates(rates), rule.integral)),
+          source_shift, slab,   cross_uniform_slab(entering, slab)};
 }
 
 }  // namespace slowlight

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/transfer/step_rule.hpp"
 #include "kernels/transfer/transfer_job.hpp"
 
 namespace slowlight {
@@ -24,13 +25,32 @@ struct Pace {
 template <class Real>
 struct CutLevels {
   Real sigma, shape;
+
+  friend SLOWLIGHT_INLINE CutLevels select(Mask<Real> mask, const CutLevels& yes, const CutLevels& no) {
+    return {select(mask, yes.sigma, no.sigma), select(mask, yes.shape, no.shape)};
+  }
+};
+
+template <class Real>
+SLOWLIGHT_INLINE VisiblePart<Real> visible_part(const Triple<CutLevels<Real>>& cuts) {
+  return overlap(where_positive<Real>({cuts.begin.sigma, cuts.middle.sigma, cuts.end.sigma}),
+                 where_positive<Real>({cuts.begin.shape, cuts.middle.shape, cuts.end.shape}));
+}
+
+/// A point of a ray, which all tracks share.
+template <class Real>
+struct Station {
+  Real time;
+  RayPoint<Real> point;
+  GridPoint<Real> place;
 };
 
 template <class Real>
 struct Sample {
   LocalPlasma<Real> plasma;
   CutLevels<Real> cuts;
-  Pace<Real> pace;
+  Moment<Real> when;
+  Real flicker;
 };
 
 /// Finds the plasma along the rays of neighbouring lanes, for one frame.
@@ -43,52 +63,59 @@ class RaySampler {
 
   SLOWLIGHT_INLINE Real segment() const { return path_.segment(); }
 
-  /// Each stage is done for all the times before the next, so that their long chains of latency overlap.
+  // Each stage is done for all the times before the next, so that their long chains of latency overlap.
   template <std::size_t Count>
-  SLOWLIGHT_INLINE std::array<Sample<Real>, Count> at(const std::array<Real, Count>& times) {
-    std::array<RayPoint<Real>, Count> points;
-    std::array<GridPoint<Real>, Count> places;
-    std::array<Moment<Real>, Count> moments;
+  SLOWLIGHT_INLINE std::array<Station<Real>, Count> locate(const std::array<Real, Count>& times) {
+    std::array<Station<Real>, Count> stations;
+    SLOWLIGHT_UNROLL
+    for (std::size_t n = 0; n < Count; ++n) {
+      stations[n].time = times[n];
+
+      stations[n].point = path_.at(times[n]);
+    }
+    SLOWLIGHT_UNROLL
+    for (std::size_t n = 0; n < Count; ++n) {
+      stations[n].place = job_.grid.locate(stations[n].point);
+    }
+    return stations;
+  }
+
+  template <std::size_t Count>
+  SLOWLIGHT_INLINE std::array<Sample<Real>, Count> sample(const std::array<Station<Real>, Count>& stations,
+                                                          int track) const {
     std::array<Fluid<Real>, Count> fluids;
     std::array<Sample<Real>, Count> samples;
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; n < Count; ++n) {
-      points[n] = path_.at(times[n]);
+      samples[n].when = moment(stations[n].time, track);
     }
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; n < Count; ++n) {
-      places[n] = job_.grid.locate(points[n]);
-      moments[n] =
-          task_.frozen
-              ? Moment<Real>{task_.frozen_at.state, task_.frozen_at.later_weight, 0.F}
-              : job_.window.moment(clamp(times[n], job_.delays_tg.begin, job_.delays_tg.end) + task_.frame_time_tg);
-    }
-    SLOWLIGHT_UNROLL
-    for (std::size_t n = 0; n < Count; ++n) {
-      fluids[n] =
-          job_.window.interpolate(places[n].index, moments[n], !task_.frozen || task_.frozen_at.later_weight > 0);
+      fluids[n] = as_fluid<Real>(
+          job_.window.interpolate(job_.window.records, stations[n].place.index, samples[n].when, blends(track)));
     }
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; n < Count; ++n) {
       const PlasmaCuts& cuts = job_.cuts;
-      samples[n] = {local_plasma(job_.spin, ray_, points[n], places[n], fluids[n]),
-                    {cuts.sigma - fluids[n].magnetization,
-                     min(square(points[n].sin_theta) - cuts.sin2_polar, points[n].radius - cuts.inner_radius_rg)},
-                    pace(times[n], points[n], places[n], moments[n], fluids[n].flicker)};
+      const RayPoint<Real>& point = stations[n].point;
+      samples[n].plasma = local_plasma(job_.spin, ray_, point, stations[n].place, fluids[n]);
+      samples[n].cuts = {cuts.sigma - fluids[n].magnetization,
+                         min(square(point.sin_theta) - cuts.sin2_polar, point.radius - cuts.inner_radius_rg)};
+      samples[n].flicker = fluids[n].flicker;
     }
     return samples;
   }
 
- private:
-  /// Faces that are all but reached count as passed, since steps land on them only roughly.
-  static SLOWLIGHT_INLINE Real rate_to_face(Real index, Real rate) {
-    const Real forward = select(rate < 0.F, -index, index);
-    return abs(rate) / (floor(forward + 1.1F) - forward);
+  /// Of each model of the electrons, where the window has several.
+  SLOWLIGHT_INLINE std::array<Real, kMaxElectronModels> temperatures(const Station<Real>& station,
+                                                                     const Sample<Real>& sample, int track) const {
+    return job_.window.interpolate(job_.window.temperatures, station.place.index, sample.when, blends(track));
   }
 
-  SLOWLIGHT_INLINE Pace<Real> pace(Real time, const RayPoint<Real>& point, const GridPoint<Real>& place,
-                                   const Moment<Real>& when, Real flicker) const {
+  SLOWLIGHT_INLINE Pace<Real> pace(const Station<Real>& station, const Sample<Real>& sample) const {
     constexpr float kNever = 1e9F;
+    const auto& [time, point, place] = station;
+    const Moment<Real>& when = sample.when;
     const Vec3<Real>& rate = place.index_rate;
     const Mask<Real> moves = time >= (task_.frozen ? kNever : job_.delays_tg.begin);
     const Real ahead = 1.F - when.later_weight;
@@ -97,8 +124,25 @@ class RaySampler {
                                     rate_to_face(place.index.z, rate.z)),
             .to_state_tg = select(moves, select(ahead < 0.02F, ahead + 1.F, ahead) * when.spacing_tg, Real(kNever)),
             .spacing_tg = when.spacing_tg,
-            .flicker = select(moves, flicker * when.spacing_tg, Real(0.F)),
+            .flicker = select(moves, sample.flicker * when.spacing_tg, Real(0.F)),
             .radius_rg = point.radius};
+  }
+
+ private:
+  SLOWLIGHT_INLINE bool blends(int track) const { return !task_.frozen || task_.frozen_at[track].later_weight > 0; }
+
+  SLOWLIGHT_INLINE Moment<Real> moment(Real time, int track) const {
+    if (task_.frozen) {
+      const Moment<float>& when = task_.frozen_at[track];
+      return {when.earlier, when.later, when.later_weight, 0.F};
+    }
+    return job_.tracks[track].moment(clamp(time, job_.delays_tg.begin, job_.delays_tg.end) + task_.frame_time_tg);
+  }
+
+  /// Faces that are all but reached count as passed, since steps land on them only roughly.
+  static SLOWLIGHT_INLINE Real rate_to_face(Real index, Real rate) {
+    const Real forward = select(rate < 0.F, -index, index);
+    return abs(rate) / (floor(forward + 1.1F) - forward);
   }
 
   const TransferJob& job_;

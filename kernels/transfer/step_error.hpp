@@ -28,7 +28,7 @@ struct StepErrors {
 
 /// The errors of leaving a thin slab out altogether.
 template <class Real>
-SLOWLIGHT_INLINE StepErrors<Real> at_stake(const Stokes<Real>& entering, const TransferRates<Real>& depths) {
+SLOWLIGHT_INLINE StepErrors<Real> errors_of_omitting(const Stokes<Real>& entering, const TransferRates<Real>& depths) {
   const Real light = depths.emission.intensity + depths.absorption * entering.intensity +
                      sum_of_magnitudes(depths.mixing.rotation) * sum_of_magnitudes(entering.polarization);
   const Real faraday_depth = abs(depths.mixing.rotation.z);

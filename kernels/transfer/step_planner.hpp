@@ -23,14 +23,15 @@ class StepPlanner {
   /// Whether the last steps suggest that one sample could do for a stretch, in every lane.
   SLOWLIGHT_INLINE bool may_coast(Real length) const { return !any(length > 0.F && proposal_ > -2.F * length); }
 
-  /// Whether that sample bears it out. `at_stake` is all that the stretch does, relative to the tolerance.
-  SLOWLIGHT_INLINE bool can_coast(Real length, Real at_stake, const Sample<Real>& middle, float sigma_cut) const {
-    const Real cells = length / middle.pace.cell_tg;
-    const Real clearance = middle.cuts.sigma / (2 * sigma_cut - middle.cuts.sigma);  // (cut - sigma) / (cut + sigma)
+  /// Whether that sample bears it out. `effect` is all that the stretch does, relative to the tolerance.
+  SLOWLIGHT_INLINE bool can_coast(Real length, Real effect, const Pace<Real>& pace, Real sigma_level,
+                                  float sigma_cut) const {
+    const Real cells = length / pace.cell_tg;
+    const Real clearance = sigma_level / (2 * sigma_cut - sigma_level);  // (cut - sigma) / (cut + sigma)
     const Mask<Real> is_near_cut = abs(clearance) < 0.3F * cells;
     const Real share = select(is_near_cut, Real(0.5F), min(0.01F + 0.1F * cells * cells, 0.5F));
-    return !any(length > 0.F && !(cells <= 0.6F * control_.longest_cells && middle.pace.flicker <= flicker_limit_ &&
-                                  share * at_stake < 1.F));
+    return !any(length > 0.F &&
+                !(cells <= 0.6F * control_.longest_cells && pace.flicker <= flicker_limit_ && share * effect < 1.F));
   }
 
   /// Returns the end of the next step, which is `time` itself once that has reached `limit`.

@@ -4,11 +4,14 @@
 
 namespace slowlight {
 
-/// Frequencies that share one set of samples. More take further launches over the same resident states.
-inline constexpr int kMaxSharedFrequencies = 4;
+// A channel is one frequency of one model of the plasma. A beam is the light of one channel on one track of states.
+// The beams of a launch share their steps. More take further launches over the same resident states.
+inline constexpr int kMaxChannels = 8;
+inline constexpr int kMaxTracks = 12;
+inline constexpr int kMaxBeams = 24;
 
-/// What a ray carries from one launch to the next, as planes of one float per ray: these, then `LightPlane`s for each
-/// frequency. All zero is a ray that has not begun.
+/// What a ray carries from one launch to the next, as planes of one float per ray: these, then for each track and each
+/// of its channels the `LightPlane`s, and the `OriginPlane`s if they are wanted. All zero is a ray that has not begun.
 enum RayPlane : std::uint8_t { kNextStep, kSegment, kSampleCount, kRayPlanes };
 enum LightPlane : std::uint8_t {
   kStokesI,
@@ -21,16 +24,32 @@ enum LightPlane : std::uint8_t {
   kLightPlanes
 };
 
+/// Where the light comes from. A weight is the intensity that was emitted and has not been absorbed.
+inline constexpr int kImageOrders = 3;  ///< no half orbit, one, and more
+enum OrderPlane : std::uint8_t { kOrderStokes, kOrderWeight = 4, kOrderDelay, kOrderPlanes };
+enum OriginPlane : std::uint8_t {
+  kWeightedRadius = kImageOrders * kOrderPlanes,  ///< the planes of each order come first
+  kWeightedDensity,
+  kWeightedTemperature,
+  kWeightedField,
+  kOriginPlanes
+};
+
+struct Channel {
+  ThermalSynchrotron radiation;
+  int electrons;  ///< the window's number for its model of them
+};
+
 /// One frame's work in one launch.
 struct FrameTask {
   float* planes;
   Leg leg;
   TimeSpan<float> span_tg;  ///< of ray time
   bool frozen;              ///< takes all plasma at `frozen_at`
-  Moment<float> frozen_at;
-  float frame_time_tg;                                  ///< counted from the first resident state
-  std::array<float, kMaxSharedFrequencies> brightness;  ///< typical of the image; errors are weighed against it
-  float flicker_brightness;                             ///< the same at the frequency for which flicker was measured
+  std::array<Moment<float>, kMaxTracks> frozen_at;
+  float frame_time_tg;                         ///< counted from the first resident state
+  std::array<float, kMaxChannels> brightness;  ///< typical of the image; errors are weighed against it
+  float flicker_brightness;                    ///< the same at the frequency for which flicker was measured
 };
 
 struct PlasmaCuts {
@@ -54,8 +73,11 @@ struct TransferJob {
   PlasmaCuts cuts;
   StepControl control;
   TimeSpan<float> delays_tg;  ///< plasma outside this span of ray time is taken at its ends
-  std::array<ThermalSynchrotron, kMaxSharedFrequencies> radiation;
-  int frequencies;
+  std::array<Channel, kMaxChannels> channels;
+  int channel_count;
+  std::array<StateTrack, kMaxTracks> tracks;
+  int track_count;
+  bool maps_origins;
   const FrameTask* tasks;
   std::size_t task_count;
 };

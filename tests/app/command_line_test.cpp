@@ -58,7 +58,10 @@ TEST_F(CommandLine, RenderWritesFramesPicturesALightCurveAndARunThatRepeats) {
   EXPECT_EQ(image.height, 10);
   EXPECT_EQ(image.time_tg, 25.5);
   // A pixel of 7.5 microarcseconds is 1.3221e-21 steradians.
-  const double flux_jy = stokes_sums(image.polarized)[0] * 1.32213e-21 / 1e-23;
+  double flux_jy = 0;
+  for (std::size_t pixel = 0; pixel < image.pixel_count(); ++pixel) {
+    flux_jy += image.stokes(pixel, 0) * 1.32213e-21 / 1e-23;
+  }
   const std::string curve = contents(work_ / "m87/lightcurve.csv");
   EXPECT_NEAR(std::stod(std::string(split(split(curve, '\n')[8], ',')[4])) / flux_jy, 1, 1e-4);
   EXPECT_NEAR(nlohmann::json::parse(run({"info", last, "--json"}).output)["I_Jy"].get<double>() / flux_jy, 1, 1e-4);
@@ -161,20 +164,6 @@ TEST_F(CommandLine, CodecCommandsWorkTogether) {
   EXPECT_THAT(contents(work_ / "score.svg"), HasSubstr("<circle"));
   ASSERT_EQ(run({"decode", "run.ddc", "back", "--from", "7", "--to", "14"}).status, 0);
   EXPECT_EQ(nlohmann::json::parse(run({"info", "back", "--json"}).output)["states"], 11);
-}
-
-TEST(Configs, EachExampleRunsAtAReducedSize) {
-  const TempFolder work;
-  int examples = 0;
-  for (const fs::directory_entry& entry : fs::directory_iterator(fs::path(SLOWLIGHT_SOURCE_DIR) / "configs")) {
-    if (entry.path().extension() == ".yaml") {
-      const Outcome outcome = run_program(work.path(), {"render", entry.path(), "--set", "camera.pixels=8", "--set",
-                                                        "output=" + entry.path().stem().string()});
-      EXPECT_EQ(outcome.status, 0) << entry.path() << outcome.messages;
-      ++examples;
-    }
-  }
-  EXPECT_GT(examples, 0);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ using testing::ElementsAre;
 
 /// States 2 M apart from t = 1000 to 1200. With r_max = 20 a frame needs 70 M before it, and 20 + 4 ln 9 = 28.79 after.
 Timeline plan(const FramesConfig& frames, std::optional<Light> light = std::nullopt, int states = 101) {
-  FluidCatalog catalog{.simulation = {.cells = {10, 1, 1}, .step = {1, 1, 1}}};
+  FluidCatalog catalog{.simulation = {.cells = {10, 1, 1}, .step = {1, std::numbers::pi, 1}}};
   for (const double time : even_times(states, 2)) {
     catalog.times_tg.push_back(1000 + time);
   }

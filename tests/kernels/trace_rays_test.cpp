@@ -19,8 +19,9 @@ class Rays : public OnEachBackend {
                               .radius_rg = camera_rg,
                               .offset_x = x_rg,
                               .offset_y = y_rg};
-    CameraRays rays(device, make_camera(camera, spin), {50, 0.4, 100}, std::nullopt);
-    const RaysView view = rays.trace(rays.bands(1)[0]);
+    CameraRays rays(device, make_camera(camera, spin), RayPattern::of_image({camera.width, camera.height}),
+                    {50, 0.4, 100}, {});
+    const RaysView view = rays.trace(rays.all());
     RayHeader<float> header{};
     device.copy(&header, view.headers, sizeof(header));
     std::vector<Knot> knots(static_cast<std::size_t>(header.last_segment) + 2);

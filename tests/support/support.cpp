@@ -91,9 +91,9 @@ Rendered render(RenderConfig config, Backend backend) {
   Device device(backend, config.threads);
   const std::unique_ptr<FluidSource> source = open_fluid(config.input, device, silent);
   const Timeline timeline = resolve_timeline(config, source->catalog());
-  Renderer renderer(config, timeline, *source, device, 0);
+  Renderer renderer({timeline, {view_of(config)}, config.memory}, *source, device);
   Rendered result{{}, renderer.plan().passes(), {}};
-  renderer.render([&](Frame&& frame) { result.frames.push_back(std::move(frame)); }, silent);
+  renderer.render([&](std::vector<Frame>&& views) { result.frames.push_back(std::move(views[0])); }, silent);
   result.counts = source->counts();
   EXPECT_LE(device.peak_bytes(), std::max(renderer.plan().device_bytes, config.memory.bytes));
   return result;

@@ -3,7 +3,6 @@
 
 namespace slowlight {
 
-SLOWLIGHT_COMPILE_KERNEL(TransferRays<1>);
-SLOWLIGHT_COMPILE_KERNEL(TransferRays<kMaxSharedFrequencies>);
+SLOWLIGHT_COMPILE_KERNEL(TransferRays<TransferKind::kPlain>);
 
 }  // namespace slowlight

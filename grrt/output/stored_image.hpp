@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+
+#include "grrt/config/render_config.hpp"
+#include "grrt/render/frame.hpp"
+
+namespace slowlight {
+
+/// One frequency of a frame, with what its file says of it.
+struct StoredImage {
+  int width, height;
+  double fov_uas;  ///< the width
+  double frequency_hz, time_tg;
+  double flux_scale;                 ///< Jansky per pixel for unit intensity
+  std::vector<float> polarized;      ///< as in Image
+  std::vector<float> optical_depth;  ///< this and the rest are left out when a file of another program is read
+  double early_flux_jy = 0;
+  double mass_rate_g_s = 0, advected_luminosity = 0;
+
+  float stokes(std::size_t pixel, int which) const { return polarized[pixel * Image::kPolarizedValues + which]; }
+  std::size_t pixel_count() const { return polarized.size() / Image::kPolarizedValues; }
+  /// I, Q, U and V
+  std::array<double, 4> flux_jy() const;
+};
+
+double flux_scale(const BlackHole& hole, const CameraConfig& camera);
+
+/// Takes the pixels out of `image`, but for its origins. Throws if they are not finite.
+StoredImage take_image(const RenderConfig& config, Image& image, const Accretion& accretion, double frequency_hz,
+                       double time_tg);
+
+}  // namespace slowlight

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "codec/fluid_source.hpp"
+
+namespace slowlight {
+
+/// Another record of the input's run: some of the states of a source, which may be the input itself.
+struct Variant {
+  FluidSource* source;
+  std::vector<int> states;  ///< rising
+};
+
+/// The states that the window holds for some of the input's, which take its first places.
+struct Residency {
+  struct Load {
+    FluidSource* source;
+    StateRange states;
+    int first_place;
+  };
+  struct State {
+    double time_tg;
+    int place;
+  };
+
+  std::vector<Load> loads;                 ///< those of one source are in the order of time
+  std::vector<std::vector<State>> tracks;  ///< the input's, then each variant's
+  int places = 0;
+};
+
+/// The input and its variants. A state that several of them have is resident once.
+class Histories {
+ public:
+  Histories(FluidSource& input, std::span<const Variant> variants) : input_(input), variants_(variants) {}
+
+  const FluidCatalog& catalog() const { return input_.catalog(); }
+  std::size_t track_count() const { return 1 + variants_.size(); }
+
+  /// With the states of each variant that enclose those times.
+  Residency around(StateRange states) const;
+  /// Without the variants.
+  Residency input_alone(StateRange states) const;
+  LoadCost load_cost(std::size_t tiles) const;
+
+ private:
+  FluidSource& input_;
+  std::span<const Variant> variants_;
+};
+
+}  // namespace slowlight

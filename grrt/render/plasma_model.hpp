@@ -1,0 +1,17 @@
+#pragma once
+
+// From a config's physics to the constants of the kernels.
+
+#include "grrt/render/scene.hpp"
+#include "kernels/plasma/derive_cells.hpp"
+#include "kernels/transfer/transfer_job.hpp"
+
+namespace slowlight {
+
+PlasmaUnits plasma_units(const Model& model);
+ElectronModel electron_model(const PlasmaConfig& plasma, const Simulation& simulation);
+PlasmaCuts plasma_cuts(const PlasmaConfig& plasma, const Simulation& simulation);
+/// Each different one, in the order in which the views have them.
+std::vector<ElectronModel> electron_models(std::span<const View> views, const Simulation& simulation);
+
+}  // namespace slowlight

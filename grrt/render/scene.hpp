@@ -1,0 +1,46 @@
+#pragma once
+
+#include "grrt/camera/pixel_sample.hpp"
+#include "grrt/plan/histories.hpp"
+#include "grrt/plan/timeline.hpp"
+
+namespace slowlight {
+
+/// One set of physics, seen at some frequencies.
+struct Model {
+  BlackHole black_hole;
+  PlasmaConfig plasma;
+  std::vector<double> frequencies_hz;
+};
+
+/// One camera, and the models that share its rays and steps. They have the same cuts.
+struct View {
+  CameraConfig camera;
+  Quality quality;
+  std::vector<Model> models;
+  PixelSample sample = {};  ///< if any, these pixels alone are rendered, as a list
+  bool maps_origins = false;
+
+  std::size_t channel_count() const {
+    std::size_t count = 0;
+    for (const Model& model : models) {
+      count += model.frequencies_hz.size();
+    }
+    return count;
+  }
+};
+
+inline View view_of(const RenderConfig& config) {
+  return {config.camera, config.quality, {{config.black_hole, config.plasma, config.frequencies_hz}}, {}, config.maps};
+}
+
+/// All that one sweep through the input renders.
+struct Scene {
+  Timeline timeline;
+  std::vector<View> views;
+  MemoryBudget memory;
+  std::size_t sink_host_bytes = 0;     ///< the memory that the receiver of frames needs
+  std::vector<Variant> variants = {};  ///< each is rendered too, on the input's steps
+};
+
+}  // namespace slowlight

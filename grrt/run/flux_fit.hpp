@@ -1,0 +1,29 @@
+#pragma once
+
+#include "grrt/output/movie_summary.hpp"
+#include "grrt/render/scene.hpp"
+
+namespace slowlight {
+
+/// The most by which the mean flux of a run may miss its target.
+inline constexpr double kFluxTolerance = 0.005;
+
+/// Sets the mass unit of each model that has a target flux and none yet, from samples of its pixels in all its frames.
+/// Throws if no mass unit gives that flux.
+void fit_mass_units(Scene& scene, FluidSource& source, Device& device, Reporter& reporter);
+
+/// The mean flux of a run at the frequency of its target, if it has one and rendered that.
+std::optional<double> fitted_flux_jy(const RenderConfig& config, std::span<const MovieSummary> summaries);
+
+/// Mends a mass unit from the fluxes of whole runs, for the rare fit that its sample misled.
+class FluxCorrection {
+ public:
+  /// Returns false if `measured_jy` is close enough, and otherwise changes the mass unit.
+  bool apply(PlasmaConfig& plasma, double measured_jy);
+
+ private:
+  int attempts_ = 0;
+  double last_mass_unit_g_ = 0, last_flux_jy_ = 0;
+};
+
+}  // namespace slowlight

@@ -1,0 +1,201 @@
+#include "grrt/run/render_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "codec/io/stopwatch.hpp"
+#include "codec/io/text.hpp"
+#include "grrt/output/movie.hpp"
+#include "grrt/render/renderer.hpp"
+#include "grrt/run/error_check.hpp"
+#include "grrt/run/run_report.hpp"
+#include "kernels/platform/host_memory.hpp"
+
+namespace slowlight {
+namespace {
+
+class RenderRun {
+ public:
+  RenderRun(std::vector<RenderConfig> configs, const RunOptions& options, Reporter& reporter, std::ostream& results)
+      : options_(options),
+        reporter_(reporter),
+        results_(results),
+        is_survey_(!configs[0].choices.empty()),
+        folder_(is_survey_ ? configs[0].output.parent_path() : configs[0].output),
+        device_(choose_backend(configs[0].device), configs[0].threads),
+        source_(open_fluid(configs[0].input, device_, reporter)) {
+    if (configs[0].movie != MovieFormat::kNone) {
+      require_ffmpeg();
+    }
+    for (RenderConfig& config : configs) {
+      jobs_.emplace_back(std::move(config), source_->catalog(), options.overwrite || options.dry_run);
+    }
+    sweeps_ = group_into_sweeps(jobs_, source_->catalog().simulation);
+  }
+
+  void run() {
+    announce(describe_job(jobs_[0].config, jobs_[0].timeline, source_->catalog()));
+    if (is_survey_) {
+      announce(fmt::format("Survey:   {} in {}", counted(jobs_.size(), "model"), counted(sweeps_.size(), "sweep")));
+    }
+    if (options_.dry_run) {
+      std::ranges::for_each(sweeps_, [&](const Sweep& sweep) { plan(sweep); });
+      return;
+    }
+    make_folder(folder_);
+    for (const Sweep& sweep : sweeps_) {
+      fit(sweep);
+      do {
+        render_missing_frames(sweep);
+      } while (correct_fluxes(sweep));
+      finish(sweep);
+    }
+    report();
+  }
+
+ private:
+  void announce(const std::string& text) {
+    if (options_.dry_run) {
+      results_ << text << '\n';
+    } else {
+      reporter_.note(text);
+    }
+  }
+
+  void plan(const Sweep& sweep) {
+    const Renderer renderer(sweep.scene(), *source_, device_);
+    announce(describe_plan(renderer.plan(), device_));
+    announce("To read:  about " + describe_reading(renderer.bytes_to_read(), source_->catalog()) +
+             (jobs_[0].config.plasma.flux ? ", and as much again to fit the flux" : ""));
+  }
+
+  void fit(const Sweep& sweep) {
+    Scene scene = sweep.scene();
+    fit_mass_units(scene, *source_, device_, reporter_);
+    for (std::size_t view = 0; view < sweep.views.size(); ++view) {
+      for (std::size_t model = 0; model < sweep.views[view].size(); ++model) {
+        sweep.views[view][model]->config.plasma = scene.views[view].models[model].plasma;
+      }
+    }
+  }
+
+  /// All the sweep's models are rendered for a frame that any lacks, since the steps of each depend on the others.
+  void render_missing_frames(const Sweep& sweep) {
+    const std::vector<Job*> jobs = sweep.jobs();
+    Scene scene = sweep.scene();
+    for (Job* job : jobs) {
+      job->output.take_stock(!job->record.replaces_results());
+    }
+    std::vector<int> missing;
+    for (int frame = 0; frame < scene.timeline.frame_count(); ++frame) {
+      if (std::ranges::any_of(jobs, [&](const Job* job) { return !job->output.has(frame); })) {
+        missing.push_back(frame);
+      }
+    }
+    if (std::ssize(missing) < scene.timeline.frame_count()) {
+      announce(fmt::format("Resuming: {} of the {} frames are there already",
+                           scene.timeline.frame_count() - missing.size(), scene.timeline.frame_count()));
+    }
+    std::optional<Renderer> renderer;
+    if (!missing.empty()) {
+      scene.timeline = scene.timeline.with_frames(missing);
+      announce(describe_plan(renderer.emplace(scene, *source_, device_).plan(), device_));
+    }
+    for (Job* job : jobs) {  // only now, since a plan may be refused
+      job->record.write();
+      job->output.begin(true);
+    }
+    if (!renderer) {
+      return;
+    }
+    const auto store = [&](Job& job, Frame&& frame) {
+      frame.index = missing[frame.index];
+      if (!job.output.has(frame.index)) {
+        job.output.add(std::move(frame));
+      }
+    };
+    const RenderStatistics statistics =
+        renderer->render([&](std::vector<Frame>&& views) { sweep.distribute(views, store); }, reporter_);
+    totals_.passes += renderer->plan().passes();
+    totals_.frames += static_cast<double>(missing.size() * jobs.size());
+    for (std::size_t view = 0; view < scene.views.size(); ++view) {
+      totals_.samples += statistics.samples[view];
+      totals_.rays +=
+          static_cast<double>(missing.size()) * scene.views[view].camera.width * scene.views[view].camera.height;
+    }
+    freed_bytes_ = device_.allocated_bytes();
+  }
+
+  bool correct_fluxes(const Sweep& sweep) {
+    bool has_changed = false;
+    for (Job* job : sweep.jobs()) {
+      const std::optional<double> flux_jy = fitted_flux_jy(job->config, job->output.summarize());
+      if (flux_jy && job->correction.apply(job->config.plasma, *flux_jy)) {
+        announce(fmt::format("The flux came to {:.4g} Jy, so the frames are rendered again with {:g} g.", *flux_jy,
+                             job->config.plasma.mass_unit_g));
+        has_changed = true;
+      }
+    }
+    return has_changed;
+  }
+
+  void finish(const Sweep& sweep) {
+    auto errors = options_.checks_errors ? check_errors(sweep, *source_, device_, reporter_)
+                                         : std::map<const Job*, std::vector<StokesErrors>>();
+    const bool is_capped = !device_.is_cuda() && jobs_[0].config.memory.kind != MemoryBudget::Kind::kAuto;
+    for (Job* job : sweep.jobs()) {
+      JobResult& result = job_results_.emplace_back(JobResult{job, {}, errors[job]});
+      std::ranges::transform(job->output.summarize(), std::back_inserter(result.means), &MovieSummary::mean_measures);
+      job->output.make_products(device_.threads(), is_capped ? freed_bytes_ : available_host_bytes() / 2, reporter_);
+    }
+  }
+
+  void report() {
+    const double seconds = stopwatch_.seconds();
+    warn_of_early_light(job_results_, reporter_);
+    if (is_survey_) {
+      std::vector<JobResult> in_order;
+      for (const Job& job : jobs_) {
+        in_order.push_back(*std::ranges::find(job_results_, &job, &JobResult::job));
+      }
+      publish_text(folder_ / "survey.csv", survey_table(in_order, false).csv(), Durability::kAtomic);
+      results_ << survey_table(in_order, true).plain();
+    } else {
+      results_ << describe_light(job_results_[0]);
+    }
+    if (totals_.frames > 0) {
+      publish_text(folder_ / "report.json", report_json(totals_, seconds, *source_, device_), Durability::kAtomic);
+      results_ << fmt::format("Read:     {}; {} decoded\n",
+                              describe_reading(source_->counts().bytes, source_->catalog()),
+                              counted(source_->counts().tiles, "tile"))
+               << describe_memory(device_)
+               << fmt::format("Time:     {:.3g} s, {:.3g} s a frame, with {:.0f} samples a ray\n", seconds,
+                              seconds / totals_.frames, totals_.samples / totals_.rays);
+    }
+    results_ << fmt::format("Output:   {}\n", folder_.string());
+  }
+
+  const Stopwatch stopwatch_;
+  const RunOptions& options_;
+  Reporter& reporter_;
+  std::ostream& results_;
+  bool is_survey_;
+  std::filesystem::path folder_;
+  Device device_;
+  std::unique_ptr<FluidSource> source_;
+  std::deque<Job> jobs_;
+  std::vector<Sweep> sweeps_;
+  std::vector<JobResult> job_results_;
+  RunTotals totals_;
+  std::size_t freed_bytes_ = 0;
+};
+
+}  // namespace
+
+void run_render(std::vector<RenderConfig> configs, const RunOptions& options, Reporter& reporter,
+                std::ostream& results) {
+  RenderRun(std::move(configs), options, reporter, results).run();
+}
+
+}  // namespace slowlight

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <ostream>
+
+#include "grrt/config/render_config.hpp"
+
+namespace slowlight {
+
+struct RunOptions {
+  bool dry_run = false;
+  bool overwrite = false;
+  bool checks_errors = false;
+};
+
+/// Does what a config or a survey asks, from opening its input to its last picture, and writes an account to `results`.
+void run_render(std::vector<RenderConfig> configs, const RunOptions& options, Reporter& reporter,
+                std::ostream& results);
+
+}  // namespace slowlight

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <deque>
+
+#include "grrt/output/output_folder.hpp"
+#include "grrt/output/run_record.hpp"
+#include "grrt/render/scene.hpp"
+#include "grrt/run/flux_fit.hpp"
+
+namespace slowlight {
+
+/// One model of a run, with its folder.
+struct Job {
+  Job(RenderConfig settings, const FluidCatalog& catalog, bool overwrite)
+      : config(std::move(settings)),
+        timeline(resolve_timeline(config, catalog)),
+        record(config, RunRecord::Kind::kRender, overwrite),
+        output(config, catalog, timeline) {}
+
+  RenderConfig config;
+  Timeline timeline;
+  RunRecord record;
+  OutputFolder output;
+  FluxCorrection correction;
+};
+
+/// Jobs that share one sweep through the input. Those of a view share their rays too.
+struct Sweep {
+  std::vector<std::vector<Job*>> views;
+
+  std::vector<Job*> jobs() const;
+  /// Of the jobs' configs as they are now.
+  Scene scene() const;
+  /// Calls `use(job, frame)` with each job's images out of one frame of each view.
+  void distribute(std::vector<Frame>& frames, const std::function<void(Job&, Frame&&)>& use) const;
+};
+
+std::vector<Sweep> group_into_sweeps(std::deque<Job>& jobs, const Simulation& simulation);
+
+}  // namespace slowlight

@@ -1,0 +1,244 @@
+#pragma once
+
+#include "kernels/transfer/light_origins.hpp"
+#include "kernels/transfer/ray_light.hpp"
+#include "kernels/transfer/step_planner.hpp"
+
+namespace slowlight {
+
+/// What a launch is compiled for, so that no job pays for what it does not use.
+enum class TransferKind : std::uint8_t {
+  kPlain,    ///< one beam of thermal light, which stays in registers
+  kShared,   ///< several
+  kGeneral,  ///< anything
+};
+
+/// Carries the beams of neighbouring rays across a span of time, in adaptive steps.
+template <class Real, TransferKind Kind>
+class RayIntegrator {
+ public:
+  SLOWLIGHT_INLINE RayIntegrator(const TransferJob& job, const FrameTask& task, std::size_t first_ray,
+                                 const RayHeader<Real>& ray, TimeSpan<Real> span)
+      : job_(job),
+        task_(task),
+        first_ray_(first_ray),
+        span_(span),
+        sampler_(job, task, first_ray, ray, load<Real>(plane(kSegment))),
+        planner_(job.control, task.flicker_brightness, load<Real>(plane(kNextStep))),
+        time_(span.begin),
+        samples_(load<Real>(plane(kSampleCount))) {}
+
+  SLOWLIGHT_INLINE void run() {
+    // Far from the hole, a whole group of states is a short and quiet stretch, for which one sample may do. If it
+    // does not, steps begin afresh. This is a loop so that the sampler is inlined once.
+    bool coasts = !task_.frozen && planner_.may_coast(span_.end - span_.begin);
+    while (!enter(coasts)) {
+      coasts = false;
+    }
+    while (!coasts && any(time_ < span_.end)) {
+      step();
+    }
+    store(plane(kNextStep), planner_.proposal());
+    store(plane(kSegment), sampler_.segment());
+    store(plane(kSampleCount), samples_);
+    for (int beam = 0; beam < track_count() * channel_count(); ++beam) {
+      beams_[beam].light.to_planes(light_planes(beam), job_.rays.count);
+    }
+  }
+
+ private:
+  static constexpr bool kIsPlain = Kind == TransferKind::kPlain;
+  static constexpr bool kIsGeneral = Kind == TransferKind::kGeneral;
+
+  /// One beam at one end of a step.
+  struct Beam {
+    RayLight<Real> light;
+    TransferRates<Real> rates;
+  };
+
+  /// A sample as each channel sees it.
+  struct Sight {
+    LocalPlasma<Real> plasma;
+    std::array<Real, kIsPlain ? 1 : kMaxElectronModels> temperatures;
+  };
+
+  SLOWLIGHT_INLINE int channel_count() const { return kIsPlain ? 1 : job_.channel_count; }
+  SLOWLIGHT_INLINE int track_count() const { return kIsPlain ? 1 : job_.track_count; }
+  SLOWLIGHT_INLINE bool leads(int track) const { return kIsPlain || job_.tracks[track].leads; }
+  SLOWLIGHT_INLINE bool maps_origins() const { return kIsGeneral && job_.maps_origins; }
+  SLOWLIGHT_INLINE Mask<Real> is_early(Real time) const {
+    return time <= (task_.frozen ? -1e30F : job_.delays_tg.begin);
+  }
+
+  SLOWLIGHT_INLINE float* plane(int index) const { return task_.planes + index * job_.rays.count + first_ray_; }
+  SLOWLIGHT_INLINE float* light_planes(int beam) const {
+    return plane(kRayPlanes + beam * (kLightPlanes + (maps_origins() ? kOriginPlanes : 0)));
+  }
+  SLOWLIGHT_INLINE OriginPlanes<Real> origin_planes(int beam) const {
+    return {light_planes(beam) + kLightPlanes * job_.rays.count, job_.rays.count, job_.rays.windings + first_ray_};
+  }
+
+  SLOWLIGHT_INLINE Sight sight(const Station<Real>& station, const Sample<Real>& sample, int track) const {
+    Sight result;
+    result.plasma = sample.plasma;
+    result.temperatures[0] = sample.plasma.electron_temperature;
+    if constexpr (!kIsPlain) {
+      if (job_.window.temperatures != nullptr) {
+        result.temperatures = sampler_.temperatures(station, sample, track);
+      }
+    }
+    return result;
+  }
+  SLOWLIGHT_INLINE LocalPlasma<Real> plasma(const Sight& sight, int channel) const {
+    LocalPlasma<Real> result = sight.plasma;
+    result.electron_temperature = sight.temperatures[kIsPlain ? 0 : job_.channels[channel].electrons];
+    return result;
+  }
+  SLOWLIGHT_INLINE TransferRates<Real> rates(const Sight& sight, int channel) const {
+    return job_.channels[channel].radiation.rates(plasma(sight, channel));
+  }
+
+  /// Samples the span's beginning, or if it `coasts`, crosses it as one slab of the plasma at its middle. Returns
+  /// false if some lane cannot afford that.
+  SLOWLIGHT_INLINE bool enter(bool coasts) {
+    const auto stations = sampler_.template locate<1>({coasts ? 0.5F * (span_.begin + span_.end) : span_.begin});
+    samples_ = samples_ + select(span_.begin < span_.end, Real(1.F), Real(0.F));
+    for (int track = 0; track < track_count(); ++track) {
+      const Sample<Real> sample = sampler_.sample(stations, track)[0];
+      const Sight seen = sight(stations[0], sample, track);
+      cuts_[track] = sample.cuts;
+      for (int channel = 0; channel < channel_count(); ++channel) {
+        const int beam = track * channel_count() + channel;
+        beams_[beam] = {RayLight<Real>::from_planes(light_planes(beam), job_.rays.count), rates(seen, channel)};
+        if (maps_origins()) {
+          origins_[beam] = Origin<Real>::of(stations[0], plasma(seen, channel), beams_[beam].rates.emission.intensity);
+        }
+      }
+      if (leads(track)) {
+        pace_ = sampler_.pace(stations[0], sample);
+        if (coasts && !can_coast()) {
+          return false;
+        }
+      }
+      if (coasts) {
+        coast(track);
+      }
+    }
+    return true;
+  }
+
+  SLOWLIGHT_INLINE bool can_coast() const {
+    const Real length = span_.end - span_.begin;
+    Real effect = 0.F;
+    for (int channel = 0; channel < channel_count(); ++channel) {
+      const Beam& beam = beams_[channel];
+      effect =
+          max(weigh(errors_of_omitting(beam.light.stokes, beam.rates * length), beam.light, channel).smooth, effect);
+    }
+    return planner_.can_coast(length, effect, pace_, cuts_[0].sigma, job_.cuts.sigma);
+  }
+
+  SLOWLIGHT_INLINE void coast(int track) {
+    const Mask<Real> moves = span_.begin < span_.end;
+    const Real visible = select(min(cuts_[track].sigma, cuts_[track].shape) > 0.F, span_.end - span_.begin, Real(0.F));
+    for (int beam = track * channel_count(); beam < (track + 1) * channel_count(); ++beam) {
+      RayLight<Real>& light = beams_[beam].light;
+      const TransferRates<Real> slab = beams_[beam].rates * visible;
+      light = select(moves, light.across(slab, is_early(span_.end)), light);
+      if (maps_origins()) {
+        origin_planes(beam).cross(slab, origins_[beam] * visible, span_, moves);
+      }
+    }
+  }
+
+  /// The first track decides whether the step stands. All go through the same instructions, so that equal states give
+  /// equal bits.
+  SLOWLIGHT_INLINE void step() {
+    const Real end_time = planner_.next_end(time_, span_.end, pace_);
+    const Real length = end_time - time_;
+    const auto stations = sampler_.template locate<2>({time_ + 0.5F * length, end_time});
+    samples_ = samples_ + select(length > 0.F, Real(2.F), Real(0.F));
+    Mask<Real> stands = length > 0.F;
+    for (int track = 0; track < track_count(); ++track) {
+      const auto [middle, end] = sampler_.sample(stations, track);
+      const std::array seen{sight(stations[0], middle, track), sight(stations[1], end, track)};
+      const VisiblePart<Real> part = visible_part<Real>({cuts_[track], middle.cuts, end.cuts});
+      const StepRule<Real> rule(length, part);
+      const int first_beam = track * channel_count();
+      std::array<Beam, kIsPlain ? 1 : kMaxChannels> next;
+      std::array<Trial, kIsGeneral ? kMaxChannels : 1> trials;
+      StepError<Real> error{0.F, 0.F};
+      for (int channel = 0; channel < channel_count(); ++channel) {
+        const RayLight<Real>& light = beams_[first_beam + channel].light;
+        const Triple<TransferRates<Real>> along{beams_[first_beam + channel].rates, rates(seen[0], channel),
+                                                rates(seen[1], channel)};
+        const MagnusStep<Real> magnus = magnus_step(light.stokes, along, rule);
+        next[channel] = {light.after(magnus.result, magnus.faraday_depth, magnus.mean.absorption, is_early(end_time)),
+                         along.end};
+        if (leads(track)) {
+          error = larger(
+              weigh(estimate_errors(light.stokes, along, length, part, magnus), next[channel].light, channel), error);
+        }
+        if (maps_origins()) {
+          trials[channel] = {magnus.slab,
+                             Origin<Real>::of(stations[0], plasma(seen[0], channel), along.middle.emission.intensity),
+                             Origin<Real>::of(stations[1], plasma(seen[1], channel), along.end.emission.intensity)};
+        }
+      }
+      if (leads(track)) {
+        const Triple<Pace<Real>> paces{pace_, sampler_.pace(stations[0], middle), sampler_.pace(stations[1], end)};
+        stands = planner_.judge(length, error, paces);
+        pace_ = select(stands, paces.end, pace_);
+      }
+      cuts_[track] = select(stands, end.cuts, cuts_[track]);
+      for (int channel = 0; channel < channel_count(); ++channel) {
+        Beam& beam = beams_[first_beam + channel];
+        beam = {select(stands, next[channel].light, beam.light), select(stands, next[channel].rates, beam.rates)};
+        if (maps_origins()) {
+          add_origins(first_beam + channel, trials[channel], rule, end_time, stands);
+        }
+      }
+      if (!kIsPlain && !any(stands)) {
+        break;
+      }
+    }
+    time_ = select(stands, end_time, time_);
+  }
+
+  /// What the origins need of a step, until it is known to stand.
+  struct Trial {
+    TransferRates<Real> slab;
+    Origin<Real> middle, end;
+  };
+
+  SLOWLIGHT_INLINE void add_origins(int beam, const Trial& trial, const StepRule<Real>& rule, Real end_time,
+                                    Mask<Real> stands) {
+    const Triple<Origin<Real>> along{origins_[beam], trial.middle, trial.end};
+    origin_planes(beam).cross(trial.slab, combine(along, rule.integral), {time_, end_time}, stands);
+    const Real taken = select(stands, Real(1.F), Real(0.F));
+    origins_[beam] = trial.end * taken + along.begin * (1.F - taken);
+  }
+
+  /// Relative to the tolerance.
+  SLOWLIGHT_INLINE StepError<Real> weigh(const StepErrors<Real>& errors, const RayLight<Real>& light,
+                                         int channel) const {
+    // A ray far brighter than its image was gauged to be, as in a flash, is judged by its own light.
+    const Real scale = max(0.1F * light.stokes.intensity, max(task_.brightness[channel], 1e-25F));
+    return larger(errors.stokes * (1.F / (job_.control.tolerance * scale)),
+                  errors.faraday_depth * (1.F / (job_.control.faraday_tolerance * (light.faraday_depth + 0.5F))));
+  }
+
+  const TransferJob& job_;
+  const FrameTask& task_;
+  std::size_t first_ray_;
+  TimeSpan<Real> span_;
+  RaySampler<Real> sampler_;
+  StepPlanner<Real> planner_;
+  Real time_, samples_;
+  Pace<Real> pace_;
+  std::array<CutLevels<Real>, kIsPlain ? 1 : kMaxTracks> cuts_;
+  std::array<Beam, kIsPlain ? 1 : kMaxBeams> beams_;
+  std::array<Origin<Real>, kIsGeneral ? kMaxBeams : 1> origins_;
+};
+
+}  // namespace slowlight

@@ -1,0 +1,93 @@
+import csv
+import os
+import subprocess
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+SOURCE = Path(__file__).parents[2]
+PROGRAM = Path(os.environ.get("SLOWLIGHT_PROGRAM", SOURCE / "build/slowlight"))
+ARCHIVE = SOURCE / "data/m87_mad.ddc"
+
+# Frames need t = 1856 to 1889, which `dumps` has.
+M87 = f"""
+input: {ARCHIVE}
+black_hole: {{mass: 6.5e9 Msun, distance: 16.9 Mpc}}
+plasma: {{mass_unit: 4e25 g, r_high: 40, r_max: 9}}
+camera: {{inclination: 150 deg, fov: 80 uas, pixels: 16}}
+frequencies: 230 GHz
+frames: {{start: 1872, step: 1, count: 3, max_delay: 16}}
+pictures: false
+output: out
+"""
+
+
+class Work:
+    """A folder with m87.yaml in it, in which the program runs."""
+
+    def __init__(self, path):
+        self.path = path
+        (path / "m87.yaml").write_text(M87)
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def run(self, *words, status=0, **options):
+        done = subprocess.run([PROGRAM, *map(str, words)], cwd=self.path, capture_output=True, text=True, **options)
+        assert done.returncode == status, done.stderr
+        return done
+
+    def config(self, command, *settings, config="m87.yaml", status=0, **options):
+        words = [word for each in settings for word in ([each] if each.startswith("--") else ["--set", each])]
+        return self.run(command, config, *words, status=status, **options)
+
+    def render(self, *settings, **options):
+        return self.config("render", *settings, **options)
+
+    def compare(self, *settings, **options):
+        return self.config("compare", *settings, **options)
+
+    def frames(self, folder="out", name="pol", frequency="*"):
+        paths = sorted((self.path / folder / "frames").glob(f"*_{frequency}GHz.h5"))
+        assert paths
+        return np.array([read(path, name) for path in paths], dtype=np.float64)
+
+    def table(self, name):
+        with (self.path / name).open() as file:
+            return list(csv.DictReader(file))
+
+    def column(self, name, key):
+        return np.array([float(row[key]) for row in self.table(name)])
+
+    def files(self, folder):
+        paths = (path for path in (self.path / folder).rglob("*") if path.is_file())
+        return {path.name: path.read_bytes() for path in paths if path.name not in ("run.yaml", "report.json")}
+
+
+def read(path, name):
+    with h5py.File(path) as file:
+        return file[name][()]
+
+
+def shares_of_intensity(image, reference):
+    """The L2 errors of I, Q, U and V over the norm of I."""
+    squares = ((image - reference)[..., :4] ** 2).reshape(-1, 4).sum(axis=0)
+    return np.sqrt(squares / (reference[..., 0] ** 2).sum())
+
+
+@pytest.fixture
+def work(tmp_path):
+    return Work(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def dumps(tmp_path_factory):
+    """Every third state of the demo's run, as dumps 0.3 M apart."""
+    work = Work(tmp_path_factory.mktemp("dumps"))
+    work.run("decode", ARCHIVE, "dumps", "--from", 1853, "--to", 1892)
+    for number, path in enumerate(sorted((work / "dumps").iterdir())):
+        if number % 3:
+            path.unlink()
+    return work / "dumps"
