@@ -17,11 +17,12 @@ void add_bench_command(CLI::App& app, Reporter& reporter) {
   CLI::App* command = app.add_subcommand("bench", "Run a benchmark on generated input");
   command->add_option("NAME", options.name, "Which one")
       ->required()
-      ->check(CLI::IsMember({"paper", "movie", "codec", "lanes"}));
+      ->check(CLI::IsMember({"paper", "movie", "codec", "capture", "lanes"}));
   command->add_option("--size", arguments->size, "`paper` needs 6 GB of disk; `small` takes a minute on two cores")
       ->check(CLI::IsMember({"paper", "small"}));
   command->add_option("--folder", arguments->folder, "Where the input is generated (the working directory)");
-  command->add_option("--dumps", options.dumps, "For `codec`: your own run, in place of the generated one");
+  command->add_option("--dumps", options.dumps,
+                      "For `codec` and `capture`: your own run, in place of the generated one");
   command->add_flag("--keep", options.keeps_files, "Keep the generated input and configs");
   command->add_flag("--json", arguments->json, "Print JSON, and the table on standard error");
   add_device_option(*command, options.device);

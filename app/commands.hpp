@@ -7,9 +7,10 @@
 
 namespace slowlight {
 
-/// Each adds one subcommand, which runs when the command line has been parsed.
+/// These add subcommands, which run when the command line has been parsed.
 void add_render_command(CLI::App& app, Reporter& reporter);
 void add_compare_command(CLI::App& app, Reporter& reporter);
+void add_capture_commands(CLI::App& app, Reporter& reporter);
 void add_encode_command(CLI::App& app, Reporter& reporter);
 void add_decode_command(CLI::App& app, Reporter& reporter);
 void add_watch_command(CLI::App& app, Reporter& reporter);

@@ -43,7 +43,7 @@ void add_compare_command(CLI::App& app, Reporter& reporter) {
     }
     std::vector<RenderConfig> models;
     for (const std::string& path : arguments->configs) {
-      models.push_back(read_render_config(path, arguments->overrides, reporter));
+      models.push_back(read_render_config({path}, arguments->overrides, reporter));
     }
     run_comparison(std::move(models), arguments->options, reporter, std::cout);
   });

@@ -21,7 +21,8 @@ void add_render_command(CLI::App& app, Reporter& reporter) {
   command->add_flag("--check", arguments->options.checks_errors,
                     "Print the numerical error, from a sample of pixels at finer steps");
   command->callback([arguments, &reporter] {
-    run_render(read_survey(arguments->config, arguments->overrides, reporter), arguments->options, reporter, std::cout);
+    run_render(read_survey({arguments->config}, arguments->overrides, reporter), arguments->options, reporter,
+               std::cout);
   });
 }
 

@@ -7,6 +7,7 @@
 
 #include "codec/grid/simulation.hpp"
 #include "codec/io/reporter.hpp"
+#include "kernels/analytic/analytic_model.hpp"
 #include "kernels/plasma/primitives.hpp"
 #include "kernels/platform/device.hpp"
 
@@ -32,6 +33,11 @@ struct FluidCatalog {
   std::size_t stored_bytes = 0;
   /// For each state, a number that changes when its file does.
   std::vector<std::uint64_t> digests;
+  /// If there is one, kernels evaluate it, and nothing is loaded.
+  AnalyticModel analytic;
+
+  std::string digest_of(StateRange states) const;
+  bool is_analytic() const { return analytic.kind != AnalyticModel::Kind::kNone; }
 };
 
 /// Some of the requested tiles and states, on the device until the receiver returns.
@@ -39,6 +45,7 @@ struct LoadedPart {
   PrimitiveTiles primitives;
   int first_slot;  ///< the place of its first tile in the request
   int first_state;
+  bool is_entropy = false;  ///< that of the electrons, as one channel; it comes before the same cells' primitives
 };
 
 struct LoadCost {
@@ -68,7 +75,9 @@ class FluidSource {
   virtual ReadCounts counts() const = 0;
 };
 
-/// Opens a dump, a folder of dumps or an archive, to be loaded onto `device`.
-std::unique_ptr<FluidSource> open_fluid(const std::filesystem::path& path, Device& device, Reporter& reporter);
+/// Opens a dump, a folder of dumps or an archive, to be loaded onto `device`. `entropy` may name a field to load
+/// beside the primitives.
+std::unique_ptr<FluidSource> open_fluid(const std::filesystem::path& path, Device& device, Reporter& reporter,
+                                        const std::string& entropy = "");
 
 }  // namespace slowlight

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "codec/archive/archive.hpp"
+#include "grrt/capture/capture_reader.hpp"
 #include "grrt/output/ipole_image.hpp"
 
 namespace slowlight {
@@ -88,6 +89,21 @@ Json describe_image(const StoredImage& image) {
           {"V_Jy", v}};
 }
 
+Json describe_capture(const std::filesystem::path& path) {
+  const CaptureReader reader(path);
+  const CaptureRows columns = reader.read({});
+  Json json{{"kind", "capture"},
+            {"capture_version", kCaptureVersion},
+            {"frames", reader.header().times_tg.size()},
+            {"rays", reader.ray_count()},
+            {"rows", reader.row_count()},
+            {"bytes", std::filesystem::file_size(path)},
+            {"input_digest", reader.header().input_digest}};
+  std::ranges::for_each(columns.integers, [&](const auto& column) { json["columns"].push_back(column.first); });
+  std::ranges::for_each(columns.reals, [&](const auto& column) { json["columns"].push_back(column.first); });
+  return json;
+}
+
 std::string plain(const Json& value) {
   return value.is_string()         ? value.get<std::string>()
          : value.is_number_float() ? fmt::format("{:.8g}", value.get<double>())
@@ -114,6 +130,7 @@ std::string as_table(const Json& json) {
 
 std::string describe_path(const std::filesystem::path& path, bool as_json, Reporter& reporter) {
   const Json json = looks_like_archive(path) ? describe_archive(Archive(path))
+                    : is_capture_file(path)  ? describe_capture(path)
                     : is_image_file(path)
                         ? describe_image(read_image(path))
                         : describe_dumps(find_dumps(path, reporter), std::filesystem::is_directory(path));

@@ -1,10 +1,15 @@
 #include "codec/decode/archive_source.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 namespace slowlight {
 
-ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device)
+ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device, const std::string& entropy)
     : archive_(folder),
       decoder_(archive_, device),
+      entropy_decoder_(archive_, device),
       catalog_{archive_.manifest().simulation,
                archive_.parts()[0].tiling,
                archive_.manifest().times_tg,
@@ -17,6 +22,25 @@ ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device
     const FileId file = archive_.file_of(state);
     catalog_.digests.push_back((file.is_anchor ? manifest.anchors : manifest.groups)[file.number].header_checksum);
   }
+  if (entropy.empty()) {
+    return;
+  }
+  const ChannelPlace place = find_scalar(manifest.layout, entropy);
+  const std::vector<MeshPart>& parts = archive_.parts();
+  const auto part =
+      std::ranges::find_if(parts, [&](const MeshPart& each) { return std::ranges::count(each.channels, place) > 0; });
+  if (part->tiling != parts[0].tiling) {
+    throw InputError(fmt::format(
+        "cannot take `{}` from '{}', since it was stored with ghost zones. Decode the archive, and render the dumps.",
+        entropy, folder.string()));
+  }
+  entropy_part_ = static_cast<int>(part - parts.begin());
+  entropy_channel_ = std::ranges::find(part->channels, place) - part->channels.begin();
+}
+
+LoadCost ArchiveSource::load_cost(std::size_t tiles) const {
+  const LoadCost cost = decoder_.cost(tiles);
+  return entropy_part_ == 0 ? cost : LoadCost{2 * cost.host_bytes, 2 * cost.device_bytes};
 }
 
 std::size_t ArchiveSource::estimate_bytes(StateRange states, std::span<const int> tiles) const {
@@ -38,12 +62,19 @@ std::size_t ArchiveSource::estimate_bytes(StateRange states, std::span<const int
 void ArchiveSource::prefetch(StateRange states, std::span<const int> tiles) { decoder_.read(0, states, tiles); }
 
 void ArchiveSource::load(StateRange states, std::span<const int> tiles, const Receiver& receive) {
-  decoder_.decode(0, states, tiles, [&](const DecodedTiles& decoded) {
-    receive(
-        {{decoded.values, decoded.tile_stride, decoded.state_stride, static_cast<int>(decoded.count), states.count()},
-         static_cast<int>(decoded.first_slot),
-         states.first});
-  });
+  const auto forward = [&](std::ptrdiff_t channel, bool is_entropy) {
+    return [&, channel, is_entropy](const DecodedTiles& decoded) {
+      receive({{decoded.values + channel * catalog_.tiling.tile_cells(), decoded.tile_stride, decoded.state_stride,
+                static_cast<int>(decoded.count), states.count()},
+               static_cast<int>(decoded.first_slot),
+               states.first,
+               is_entropy});
+    };
+  };
+  if (entropy_part_ > 0) {
+    entropy_decoder_.decode(entropy_part_, states, tiles, forward(entropy_channel_, true));
+  }
+  decoder_.decode(0, states, tiles, forward(0, false));
   tiles_decoded_ += tiles.size();
 }
 

@@ -24,9 +24,10 @@ std::vector<int> group_edges(const std::vector<double>& times_tg) {
 
 }  // namespace
 
-DumpSource::DumpSource(DumpSeries series, Device& device)
-    : series_(std::move(series)), device_(device), uploaded_(device) {
+DumpSource::DumpSource(DumpSeries series, Device& device, std::string entropy)
+    : series_(std::move(series)), device_(device), entropy_(std::move(entropy)), uploaded_(device) {
   require_one_level(series_.first.layout, series_.dumps.front().path);
+  wanted_of(series_.first.layout);
   catalog_.simulation = series_.first.simulation;
   catalog_.tiling = default_tiling(catalog_.simulation.cells);
   std::ranges::transform(series_.dumps, std::back_inserter(catalog_.times_tg), &DumpEntry::time_tg);
@@ -39,9 +40,23 @@ DumpSource::DumpSource(DumpSeries series, Device& device)
   }
 }
 
+DumpLayout DumpSource::wanted_of(const DumpLayout& layout) const {
+  return entropy_.empty() ? with_fields(layout, {})
+                          : with_fields(layout, {layout.fields[find_scalar(layout, entropy_).field].dataset});
+}
+
+MeshPart DumpSource::loaded_part(const DumpLayout& layout) const {
+  MeshPart part = mesh_parts(layout).front();
+  if (!entropy_.empty()) {
+    part.channels.push_back(find_scalar(layout, entropy_));
+  }
+  return part;
+}
+
 LoadCost DumpSource::load_cost(std::size_t tiles) const {
-  const std::size_t part = std::min(tiles, kTilesPerPart) * kChannels * catalog_.tiling.tile_cells() * sizeof(float);
-  const DumpLayout layout = with_fields(series_.first.layout, {});
+  const std::size_t part =
+      std::min(tiles, kTilesPerPart) * (kChannels + 1) * catalog_.tiling.tile_cells() * sizeof(float);
+  const DumpLayout layout = wanted_of(series_.first.layout);
   std::size_t dump = 0;
   for (const FieldLayout& field : layout.fields) {
     dump += layout.bytes_of(field);
@@ -63,12 +78,12 @@ void DumpSource::read(int state, std::span<const int> tiles) {
   const DumpEntry& dump = series_.dumps[state];
   with_open_dump(dump, catalog_.simulation, [&](const hdf5::File& file, const DumpHeader& header) {
     require_one_level(header.layout, dump.path);
-    const DumpLayout layout = with_fields(header.layout, {});
+    const DumpLayout layout = wanted_of(header.layout);
     const bool is_compressed =
         H5Pget_nfilters(hdf5::Handle(H5Dget_create_plist(file.dataset(layout.fields[0].dataset)), "read a layout")) > 0;
     if (std::exchange(values_.layout, layout) != layout || !same_tiles || is_compressed != pages_.empty()) {
       paged_tiles_.assign(tiles.begin(), tiles.end());
-      pages_ = is_compressed ? DumpValues::Pages() : values_.pages_of(mesh_parts(layout).front(), tiles);
+      pages_ = is_compressed ? DumpValues::Pages() : values_.pages_of(loaded_part(layout), tiles);
     }
     const DumpValues::ReadResult result = values_.read(file, header.layout, device_.threads(), pages_);
     counts_.bytes += result.bytes;
@@ -85,16 +100,23 @@ void DumpSource::prefetch(StateRange states, std::span<const int> tiles) {
 }
 
 void DumpSource::load(StateRange states, std::span<const int> tiles, const Receiver& receive) {
-  const std::size_t tile_values = std::size_t{kChannels} * catalog_.tiling.tile_cells();
+  const std::size_t primitive_values = std::size_t{kChannels} * catalog_.tiling.tile_cells();
+  const std::size_t tile_values = primitive_values + (entropy_.empty() ? 0 : catalog_.tiling.tile_cells());
   for (int state = states.first; state <= states.last && !tiles.empty(); ++state) {
     read(state, tiles);
-    const MeshPart fluid = mesh_parts(values_.layout).front();
+    const MeshPart fluid = loaded_part(values_.layout);
     for (std::size_t first = 0; first < tiles.size(); first += kTilesPerPart) {
       const std::size_t count = std::min(kTilesPerPart, tiles.size() - first);
       staged_.resize(count * tile_values);
       parallel_for(count, device_.threads(),
                    [&](std::size_t slot) { values_.gather(fluid, tiles[first + slot], &staged_[slot * tile_values]); });
       uploaded_.assign(staged_);
+      if (!entropy_.empty()) {
+        receive({{uploaded_.data() + primitive_values, tile_values, tile_values, static_cast<int>(count), 1},
+                 static_cast<int>(first),
+                 state,
+                 true});
+      }
       receive(
           {{uploaded_.data(), tile_values, tile_values, static_cast<int>(count), 1}, static_cast<int>(first), state});
     }

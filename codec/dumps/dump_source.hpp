@@ -9,7 +9,7 @@ namespace slowlight {
 /// Fluid from dump files, one file in memory at a time.
 class DumpSource : public FluidSource {
  public:
-  DumpSource(DumpSeries series, Device& device);
+  DumpSource(DumpSeries series, Device& device, std::string entropy = "");
 
   const FluidCatalog& catalog() const override { return catalog_; }
   LoadCost load_cost(std::size_t tiles) const override;
@@ -21,11 +21,16 @@ class DumpSource : public FluidSource {
  private:
   static constexpr std::size_t kTilesPerPart = 256;
 
+  /// With the fields that are loaded.
+  DumpLayout wanted_of(const DumpLayout& layout) const;
+  /// The primitives, then any entropy.
+  MeshPart loaded_part(const DumpLayout& layout) const;
   /// Makes sure that these tiles of the state are in memory.
   void read(int state, std::span<const int> tiles);
 
   DumpSeries series_;
   Device& device_;
+  std::string entropy_;
   FluidCatalog catalog_;
   DumpValues values_;
   int state_in_memory_ = -1;

@@ -45,10 +45,11 @@ BenchReport run_bench(const BenchOptions& options, Reporter& reporter) {
       {"benchmark", options.name},      {"version", SLOWLIGHT_VERSION},
       {"processor", processor_name()},  {"threads", device.threads()},
       {"device", device.description()}, {"cells", fmt::format("{}", fmt::join(flow.simulation().cells, " x "))}};
-  const auto run = options.name == "paper"   ? bench_paper
-                   : options.name == "movie" ? bench_movie
-                   : options.name == "lanes" ? bench_lanes
-                                             : bench_codec;
+  const auto run = options.name == "paper"     ? bench_paper
+                   : options.name == "movie"   ? bench_movie
+                   : options.name == "lanes"   ? bench_lanes
+                   : options.name == "capture" ? bench_capture
+                                               : bench_codec;
   run({options, scratch.path(), flow, input, reporter}, report);
   return report;
 }

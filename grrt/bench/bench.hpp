@@ -4,18 +4,18 @@
 #include <nlohmann/json.hpp>
 
 #include "grrt/bench/bench_input.hpp"
-#include "kernels/platform/device.hpp"
+#include "grrt/config/render_config.hpp"
 
 namespace slowlight {
 
 struct BenchOptions {
-  std::string name;  ///< paper, movie, codec or lanes
+  std::string name;  ///< paper, movie, codec, capture or lanes
   bool is_small = false;
   DeviceChoice device = DeviceChoice::kAuto;
   int threads = 0;
   std::filesystem::path folder;  ///< a new folder inside it holds the generated files
   bool keeps_files = false;
-  std::filesystem::path dumps;    ///< for `codec`: a real run, in place of the generated one
+  std::filesystem::path dumps;    ///< for `codec` and `capture`: a real run, in place of the generated one
   std::filesystem::path program;  ///< renders run as whole processes of it
 };
 
@@ -34,9 +34,13 @@ struct BenchContext {
   Reporter& reporter;
 };
 
+/// M87* in slow light, with frames 0.5 M apart.
+RenderConfig paper_config(const BenchContext& context, const std::filesystem::path& input, int frames);
+
 void bench_paper(const BenchContext& context, BenchReport& report);
 void bench_movie(const BenchContext& context, BenchReport& report);
 void bench_lanes(const BenchContext& context, BenchReport& report);
+void bench_capture(const BenchContext& context, BenchReport& report);
 void bench_codec(const BenchContext& context, BenchReport& report);
 
 }  // namespace slowlight

@@ -17,21 +17,6 @@ constexpr int kPaperFrames = 16;
 constexpr int kFirstFrameState = 1500;  ///< 150 M, the largest delay
 constexpr double kSpanBesideFramesTg = 268;
 
-RenderConfig paper_config(const BenchContext& context, const fs::path& input, int frames) {
-  const BlackHole hole{6.5e9, 16.9};
-  const int pixels = context.options.is_small ? 128 : 512;
-  return {.input = input,
-          .black_hole = hole,
-          .plasma = {.mass_unit_g = SyntheticFlow::kMassUnitG, .r_high = 40},
-          .camera = {.inclination_deg = 163, .fov_rg = 160 / hole.uas_per_rg(), .width = pixels, .height = pixels},
-          .frequencies_hz = {230e9},
-          .light = Light::kSlow,
-          .frames = {.start_tg = kFirstFrameState * SyntheticFlow::kCadenceTg, .step_tg = 0.5, .count = frames},
-          .device = context.options.device,
-          .threads = context.options.threads,
-          .output = context.folder / "output"};
-}
-
 /// The seconds that a whole process takes.
 double time_process(const BenchContext& context, const fs::path& config_path) {
   const fs::path log = context.folder / "render.log";
@@ -84,6 +69,21 @@ RenderConfig archive_config(const BenchContext& context, int frames, BenchReport
 }
 
 }  // namespace
+
+RenderConfig paper_config(const BenchContext& context, const fs::path& input, int frames) {
+  const BlackHole hole{6.5e9, 16.9};
+  const int pixels = context.options.is_small ? 128 : 512;
+  return {.input = input,
+          .black_hole = hole,
+          .plasma = {.mass_unit_g = SyntheticFlow::kMassUnitG, .r_high = 40},
+          .camera = {.inclination_deg = 163, .fov_rg = 160 / hole.uas_per_rg(), .width = pixels, .height = pixels},
+          .frequencies_hz = {230e9},
+          .light = Light::kSlow,
+          .frames = {.start_tg = kFirstFrameState * SyntheticFlow::kCadenceTg, .step_tg = 0.5, .count = frames},
+          .device = context.options.device,
+          .threads = context.options.threads,
+          .output = context.folder / "output"};
+}
 
 void bench_paper(const BenchContext& context, BenchReport& report) {
   const RenderConfig dense = archive_config(context, kPaperFrames, report);

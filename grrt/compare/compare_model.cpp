@@ -6,6 +6,7 @@
 #include "codec/io/stopwatch.hpp"
 #include "grrt/render/quality.hpp"
 #include "grrt/run/run_report.hpp"
+#include "grrt/source/open_source.hpp"
 
 namespace slowlight {
 namespace {
@@ -33,7 +34,7 @@ ModelComparison::ModelComparison(RenderConfig config, bool overwrite, Reporter& 
     : reporter_(reporter),
       config_(for_comparison(std::move(config))),
       device_(choose_backend(config_.device), config_.threads),
-      source_(open_fluid(config_.input, device_, reporter)),
+      source_(open_source(config_, device_, reporter)),
       timeline_(resolve_timeline(config_, source_->catalog())),
       fast_timeline_(in_fast_light(timeline_)),
       contenders_(config_, timeline_, *source_, device_, reporter),

@@ -40,6 +40,9 @@ Contenders::Contenders(RenderConfig& config, const Timeline& timeline, FluidSour
                             timeline.simulation_time_tg(timeline.frame_count() - 1) + timeline.max_lead_tg)
                   .last} {
   CompareConfig& compare = config.compare;
+  if (catalog_.is_analytic()) {
+    throw InputError("an analytic source has no cadence. Render it twice, and use `slowlight compare --images`.");
+  }
   if (catalog_.times_tg.size() < 3) {
     throw InputError(
         fmt::format("cannot compare cadences: '{}' has only {}. Name a folder of dense dumps, or an archive.",
@@ -97,7 +100,7 @@ void Contenders::add_cadence(double cadence_tg) {
 }
 
 void Contenders::add_archive(const std::filesystem::path& path, const std::string& name) {
-  FluidSource& source = *archives_.emplace_back(open_fluid(path, device_, reporter_));
+  FluidSource& source = *archives_.emplace_back(open_fluid(path, device_, reporter_, config_.plasma.entropy));
   const FluidCatalog& other = source.catalog();
   if (const auto difference = find_difference(other.simulation, catalog_.simulation)) {
     throw InputError(fmt::format("'{}' and '{}' are not of one run: they differ in {}. Name an archive of the input.",

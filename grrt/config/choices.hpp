@@ -14,6 +14,12 @@ inline constexpr std::array<std::string_view, 3> kDeviceNames{"auto", "cpu", "cu
 
 inline constexpr std::array<std::string_view, 3> kMovieNames{"none", "mp4", "gif"};
 
+inline constexpr std::array<std::string_view, 4> kTemperatureNames{"r_high", "fixed_ratio", "critical_beta",
+                                                                   "simulation"};
+inline constexpr std::array<std::string_view, 3> kDistributionNames{"thermal", "kappa", "power_law"};
+inline constexpr std::array<std::string_view, 6> kSourceNames{"none", "gold", "riaf", "hot_spot", "thin_disc", "slab"};
+inline constexpr std::array<std::string_view, 2> kFieldNames{"toroidal", "vertical"};
+
 template <class Enum, std::size_t Count>
 std::string_view name_in(const std::array<std::string_view, Count>& names, Enum value) {
   return names[static_cast<std::size_t>(value)];

@@ -10,6 +10,7 @@
 #include "grrt/config/choices.hpp"
 #include "grrt/config/plasma_reader.hpp"
 #include "grrt/config/quantities.hpp"
+#include "grrt/config/source_reader.hpp"
 
 namespace slowlight {
 namespace {
@@ -22,9 +23,14 @@ class ConfigReader {
 
   RenderConfig read(const std::filesystem::path& path) {
     RenderConfig config;
-    assign(config.input, values_.path(settings_.require("input", "run.ddc")));
+    config.source = read_source(settings_);
+    const Setting* input = config.source.is_set() ? settings_.find("input") : settings_.require("input", "run.ddc");
+    assign(config.input, values_.path(input));
+    if (input != nullptr && config.source.is_set()) {
+      settings_.add_fault(*input, "cannot be combined with an analytic `source`. Keep one or the other.");
+    }
     config.black_hole = black_hole();
-    config.plasma = read_plasma(settings_);
+    config.plasma = read_plasma(settings_, config.source);
     config.camera = camera(config.black_hole);
     config.frequencies_hz = frequencies();
     config.light = values_.choice<Light>(settings_.find("light"), kLightNames);
@@ -47,6 +53,10 @@ class ConfigReader {
     }
     values_.optional(config.blur_uas, "blur", blur());
     config.compare = compare(config.black_hole, path);
+    config.capture = capture(config.camera);
+    if (config.maps && !config.source.has_volume()) {
+      settings_.add_fault(*settings_.find("maps"), "needs a plasma, and this source has none. Remove it.");
+    }
     return config;
   }
 
@@ -185,6 +195,39 @@ class ConfigReader {
     values_.optional(compare.blur_uas, "compare.blur", blur());
     values_.optional(compare.tolerance, "compare.tolerance", {{{"", 1}, {"%", 0.01}}, 0, 1, "1%"});
     return compare;
+  }
+
+  CaptureConfig capture(const CameraConfig& camera) {
+    CaptureConfig capture;
+    assign(capture.count, values_.number(settings_.find("capture.count"), whole_number(1 << 28, "1000")));
+    const Setting* setting = settings_.find("capture.pixels");
+    if (setting == nullptr || is_word(setting, "all")) {
+      return capture;
+    }
+    const bool is_one_pair = setting->words.size() == 2 && !setting->words[0].starts_with('[');
+    Setting pair = *setting;
+    std::set<std::array<int, 2>> seen;
+    for (const std::string& word : std::span(setting->words).first(is_one_pair ? 1 : setting->words.size())) {
+      if (!is_one_pair) {
+        const std::vector<std::string_view> parts =
+            split(word.starts_with('[') ? std::string_view(word).substr(1, word.size() - 2) : word, ',');
+        pair.words.assign(parts.begin(), parts.end());
+      }
+      const std::vector<double> place =
+          values_.numbers(&pair, {{{"", 1}}, 0, 16383, "[[10, 20], [11, 20]]` or `all", true}, 2, 2);
+      if (!place.empty() && (place[0] >= camera.width || place[1] >= camera.height)) {
+        settings_.add_fault(
+            *setting, fmt::format("has [{}, {}], outside the image of {} x {} pixels. They count from 0.", place[0],
+                                  place[1], camera.width, camera.height));
+      } else if (!place.empty()) {
+        seen.insert({static_cast<int>(place[0]), static_cast<int>(place[1])});
+      }
+    }
+    if (capture.count > 0) {
+      settings_.add_fault(*setting, "cannot be combined with `count`. Keep one or the other.");
+    }
+    capture.pixels.assign(seen.begin(), seen.end());
+    return capture;
   }
 
   MemoryBudget memory() {

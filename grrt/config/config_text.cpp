@@ -2,7 +2,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include "grrt/config/choices.hpp"
-#include "grrt/config/render_config.hpp"
+#include "grrt/config/plasma_reader.hpp"
 
 namespace slowlight {
 namespace {
@@ -36,21 +36,45 @@ std::string in_quotes(const std::filesystem::path& path) {
   return text.c_str();
 }
 
-std::string plasma_text(const PlasmaConfig& plasma) {
-  std::string text = "plasma:\n";
-  if (plasma.flux && plasma.mass_unit_g == 0) {
-    text += fmt::format("  flux: {} Jy\n  flux_frequency: {}\n", number(plasma.flux->jansky),
-                        frequency(plasma.flux->frequency_hz));
-  } else {
-    const std::string origin = plasma.flux ? fmt::format("  # fitted to {} Jy at {}", number(plasma.flux->jansky),
-                                                         frequency(plasma.flux->frequency_hz))
-                                           : "";
-    text += fmt::format("  mass_unit: {} g{}\n", number(plasma.mass_unit_g), origin);
+std::string scale_text(const PlasmaConfig& plasma) {
+  if (!plasma.flux) {
+    return fmt::format("  mass_unit: {} g\n", number(plasma.mass_unit_g));
   }
-  text += fmt::format("  r_high: {}\n  r_low: {}\n  beta_crit: {}\n", number(plasma.r_high), number(plasma.r_low),
-                      number(plasma.beta_crit));
-  return text + fmt::format("  sigma_cut: {}\n  polar_cut: {} rad\n  r_max: {}\n", number(plasma.sigma_cut),
-                            number(plasma.polar_cut_rad), number(plasma.r_max_rg));
+  const std::string flux = number(plasma.flux->jansky);
+  const std::string at = frequency(plasma.flux->frequency_hz);
+  return plasma.mass_unit_g == 0
+             ? fmt::format("  flux: {} Jy\n  flux_frequency: {}\n", flux, at)
+             : fmt::format("  mass_unit: {} g  # fitted to {} Jy at {}\n", number(plasma.mass_unit_g), flux, at);
+}
+
+std::string plasma_text(const PlasmaConfig& plasma, const SourceConfig& source) {
+  std::string text = "plasma:\n";
+  if (!source.is_set()) {
+    text += scale_text(plasma) + fmt::format("  temperature: {}\n", name_in(kTemperatureNames, plasma.temperature));
+    text += plasma.entropy.empty() ? "" : fmt::format("  entropy: {}\n", in_quotes(plasma.entropy));
+  }
+  if (source.has_electrons()) {
+    text += fmt::format("  distribution: {}\n  bremsstrahlung: {}\n  reverse_field: {}\n",
+                        name_in(kDistributionNames, plasma.distribution), plasma.bremsstrahlung, plasma.reverse_field);
+  }
+  for (const PlasmaKey& key : plasma_keys()) {
+    if (key.applies(plasma, source)) {
+      const bool is_variable = key.value == &PlasmaConfig::kappa && plasma.kappa == 0;
+      text += fmt::format("  {}: {}\n", key.name, is_variable ? "variable" : number(plasma.*key.value));
+    }
+  }
+  return text +
+         fmt::format("  polar_cut: {} rad\n  r_max: {}\n", number(plasma.polar_cut_rad), number(plasma.r_max_rg));
+}
+
+std::string source_text(const SourceConfig& source) {
+  std::string text = fmt::format("source:\n  model: {}\n", name_in(kSourceNames, source.model));
+  for (const auto& [key, values] : source.values) {
+    text += fmt::format("  {}: {}\n", key, values.size() == 1 ? number(values[0]) : list(values, number));
+  }
+  return text + (source.has_electrons()
+                     ? fmt::format("  field_direction: {}\n", name_in(kFieldNames, source.has_vertical_field))
+                     : "");
 }
 
 std::string comparison_text(const CompareConfig& compare) {
@@ -84,12 +108,13 @@ std::string frames_text(const FramesConfig& frames) {
 
 ConfigText to_yaml(const RenderConfig& config) {
   const CameraConfig& camera = config.camera;
-  std::string images = fmt::format("input: {}\n", in_quotes(config.input));
+  std::string images =
+      config.source.is_set() ? source_text(config.source) : fmt::format("input: {}\n", in_quotes(config.input));
   images += fmt::format("black_hole:\n  mass: {} Msun\n  distance: {} Mpc\n", number(config.black_hole.mass_msun),
                         number(config.black_hole.distance_mpc));
   images += fmt::format("  position: [{} deg, {} deg]\n", number(config.black_hole.right_ascension_deg),
                         number(config.black_hole.declination_deg));
-  images += plasma_text(config.plasma);
+  images += plasma_text(config.plasma, config.source);
   images += fmt::format("camera:\n  inclination: {} deg\n  azimuth: {} deg\n  position_angle: {} deg\n",
                         number(camera.inclination_deg), number(camera.azimuth_deg), number(camera.position_angle_deg));
   images += fmt::format("  fov: {} M  # {:.6g} uas\n  pixels: [{}, {}]\n  radius: {}\n  offset: {}\n",

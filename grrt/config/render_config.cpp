@@ -15,10 +15,29 @@ namespace {
 constexpr std::size_t kMostSurveyModels = 1000;
 
 /// Those that vary slowest come first, so that neighbours in a survey share their rays.
-constexpr std::array kSurveyKeys{
-    "plasma.r_max",       "black_hole.mass", "black_hole.distance",   "camera.fov",       "camera.radius",
-    "camera.inclination", "camera.azimuth",  "camera.position_angle", "plasma.sigma_cut", "plasma.polar_cut",
-    "plasma.r_high",      "plasma.r_low",    "plasma.beta_crit",      "plasma.mass_unit", "plasma.flux"};
+constexpr std::array kSurveyKeys{"plasma.r_max",
+                                 "black_hole.mass",
+                                 "black_hole.distance",
+                                 "camera.fov",
+                                 "camera.radius",
+                                 "camera.inclination",
+                                 "camera.azimuth",
+                                 "camera.position_angle",
+                                 "plasma.sigma_cut",
+                                 "plasma.polar_cut",
+                                 "plasma.r_high",
+                                 "plasma.r_low",
+                                 "plasma.beta_crit",
+                                 "plasma.ratio",
+                                 "plasma.electron_share",
+                                 "plasma.kappa",
+                                 "plasma.nonthermal_share",
+                                 "plasma.power_index",
+                                 "plasma.gamma_min",
+                                 "plasma.gamma_max",
+                                 "plasma.reverse_field",
+                                 "plasma.mass_unit",
+                                 "plasma.flux"};
 
 struct Preset {
   std::string_view name, values, flux;
@@ -50,7 +69,7 @@ void apply_preset(Settings& settings) {
     return;
   }
   settings.add_defaults(std::string(preset->values));
-  if (!settings.has("plasma.mass_unit")) {
+  if (!settings.has("plasma.mass_unit") && !settings.has_section("source")) {
     settings.add_defaults(std::string(preset->flux));
   }
 }
@@ -104,9 +123,11 @@ double BlackHole::uas_per_rg() const { return length_cm() / distance_cm() * kDeg
 
 std::string format_frequency(double hertz) { return fmt::format("{:.9g} GHz", hertz / 1e9); }
 
-std::vector<RenderConfig> read_survey(const std::filesystem::path& path, const std::vector<std::string>& overrides,
+std::string frequency_label(double hertz) { return fmt::format("{:.9g}GHz", hertz / 1e9); }
+
+std::vector<RenderConfig> read_survey(const ConfigOrigin& origin, const std::vector<std::string>& overrides,
                                       Reporter& reporter) {
-  Settings settings(path, overrides);
+  Settings settings(origin.path, origin.text, overrides);
   apply_preset(settings);
   std::vector<RenderConfig> configs;
   for (const std::vector<SurveyChoice>& choices : combinations(settings)) {
@@ -115,7 +136,7 @@ std::vector<RenderConfig> read_survey(const std::filesystem::path& path, const s
       settings.choose(key, word);
       folder += fmt::format("{}{}={}", folder.empty() ? "" : ",", key.substr(key.find('.') + 1), file_name_from(word));
     }
-    RenderConfig& config = configs.emplace_back(read_config(settings, path));
+    RenderConfig& config = configs.emplace_back(read_config(settings, origin.path));
     config.choices = choices;
     config.output = choices.empty() ? config.output : config.output / folder;
   }
@@ -124,12 +145,12 @@ std::vector<RenderConfig> read_survey(const std::filesystem::path& path, const s
   return configs;
 }
 
-RenderConfig read_render_config(const std::filesystem::path& path, const std::vector<std::string>& overrides,
+RenderConfig read_render_config(const ConfigOrigin& origin, const std::vector<std::string>& overrides,
                                 Reporter& reporter) {
-  std::vector<RenderConfig> configs = read_survey(path, overrides, reporter);
+  std::vector<RenderConfig> configs = read_survey(origin, overrides, reporter);
   if (configs.size() > 1) {
     throw InputError(fmt::format("{}: `{}` is a list, and only `slowlight render` runs surveys. Give it one value.",
-                                 path.string(), configs[0].choices[0].key));
+                                 origin.path.string(), configs[0].choices[0].key));
   }
   return std::move(configs[0]);
 }

@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "codec/io/reporter.hpp"
+#include "kernels/analytic/analytic_model.hpp"
 #include "kernels/platform/device.hpp"
 
 namespace slowlight {
@@ -15,6 +17,8 @@ enum class Light : std::uint8_t { kSlow, kFast };
 enum class Clock : std::uint8_t { kSimulation, kCamera };
 /// The finest is for checking the others.
 enum class Quality : std::uint8_t { kDraft, kStandard, kReference, kFinest };
+enum class Temperature : std::uint8_t { kRHigh, kFixedRatio, kCriticalBeta, kSimulation };
+enum class Distribution : std::uint8_t { kThermal, kKappa, kPowerLaw };
 enum class MovieFormat : std::uint8_t { kNone, kMp4, kGif };
 
 struct BlackHole {
@@ -38,10 +42,38 @@ struct FluxTarget {
 struct PlasmaConfig {
   double mass_unit_g = 0;  ///< zero until `flux` has been fitted
   std::optional<FluxTarget> flux;
+  Temperature temperature = Temperature::kRHigh;
   double r_high = 0, r_low = 1, beta_crit = 1;
+  double ratio = 3;             ///< T_i / T_e, if it is fixed
+  double electron_share = 0.5;  ///< the largest T_e / (T_e + T_i), below the critical beta
+  std::string entropy;          ///< the field of the simulation's own electrons
+  Distribution distribution = Distribution::kThermal;
+  double nonthermal_share = 1;
+  double kappa = 3.5;  ///< zero if it is variable
+  double power_index = 3.25, gamma_min = 100, gamma_max = 1e5;
+  bool bremsstrahlung = false, reverse_field = false;
   double sigma_cut = 1;
   double polar_cut_rad = 0.0174;
   double r_max_rg = 100;
+};
+
+/// An analytic source, in place of an input.
+struct SourceConfig {
+  AnalyticModel::Kind model = AnalyticModel::Kind::kNone;
+  /// Each of the model's keys, with its numbers.
+  std::map<std::string, std::vector<double>> values;
+  bool has_vertical_field = false;
+
+  bool is_set() const { return model != AnalyticModel::Kind::kNone; }
+  /// Whether rays step through it.
+  bool has_volume() const { return model != AnalyticModel::Kind::kThinDisc && model != AnalyticModel::Kind::kSlab; }
+  bool has_electrons() const { return has_volume() && model != AnalyticModel::Kind::kGold; }
+};
+
+/// All pixels, unless one of these is set.
+struct CaptureConfig {
+  std::vector<std::array<int, 2>> pixels;
+  int count = 0;
 };
 
 struct CameraConfig {
@@ -90,6 +122,7 @@ struct SurveyChoice {
 
 struct RenderConfig {
   std::filesystem::path input;
+  SourceConfig source;
   BlackHole black_hole;
   PlasmaConfig plasma;
   CameraConfig camera;
@@ -107,17 +140,28 @@ struct RenderConfig {
   MovieFormat movie = MovieFormat::kNone;
   double blur_uas = 0;  ///< for the light curve
   CompareConfig compare;
+  CaptureConfig capture;
   std::vector<SurveyChoice> choices;  ///< empty outside a survey
 };
 
 inline constexpr int kMostFrames = 1'000'000;
 
+/// A config's file, or else its text and the path that messages and defaults take it to have.
+struct ConfigOrigin {
+  ConfigOrigin(std::filesystem::path file,
+               std::optional<std::string> yaml = std::nullopt)  // NOLINT(google-explicit-constructor)
+      : path(std::move(file)), text(std::move(yaml)) {}
+
+  std::filesystem::path path;
+  std::optional<std::string> text;
+};
+
 /// One config for each combination of the model values that are lists, each with a folder of its own inside the
 /// output. `overrides` are "key.path=value". All faults are reported together.
-std::vector<RenderConfig> read_survey(const std::filesystem::path& path, const std::vector<std::string>& overrides,
+std::vector<RenderConfig> read_survey(const ConfigOrigin& origin, const std::vector<std::string>& overrides,
                                       Reporter& reporter);
 /// Refuses a survey.
-RenderConfig read_render_config(const std::filesystem::path& path, const std::vector<std::string>& overrides,
+RenderConfig read_render_config(const ConfigOrigin& origin, const std::vector<std::string>& overrides,
                                 Reporter& reporter);
 
 /// The settings that decide what the images show, those of a comparison, and the rest. Together they are a config.
@@ -128,5 +172,7 @@ ConfigText to_yaml(const RenderConfig& config);
 
 /// Such as "230 GHz".
 std::string format_frequency(double hertz);
+/// Such as "230GHz", for the names of files.
+std::string frequency_label(double hertz);
 
 }  // namespace slowlight

@@ -49,14 +49,16 @@ struct Flattener {
         setting.words.push_back(node.Scalar());
       }
       for (const auto& item : node) {
-        setting.words.push_back(item.IsScalar() ? item.Scalar() : "(not a plain value)");
+        const bool is_pair = item.IsSequence() && item.size() == 2 && item[0].IsScalar() && item[1].IsScalar();
+        setting.words.push_back(item.IsScalar() ? item.Scalar()
+                                : is_pair       ? fmt::format("[{}, {}]", item[0].Scalar(), item[1].Scalar())
+                                                : "(not a plain value)");
       }
     }
   }
 };
 
-YAML::Node parse_file(const std::filesystem::path& path) {
-  const std::string text = read_text(path, kMostConfigBytes);
+YAML::Node parse_text(const std::string& text, const std::filesystem::path& path) {
   const auto reject = [&](int line, std::string_view problem) {
     const std::vector<std::string_view> lines = split(text, '\n');
     const std::string_view shown = lines[std::clamp<std::size_t>(std::max(line, 0), 0, lines.size() - 1)];
@@ -94,9 +96,11 @@ std::string_view last_part(std::string_view key) { return key.substr(key.rfind('
 
 }  // namespace
 
-Settings::Settings(const std::filesystem::path& path, const std::vector<std::string>& overrides) : path_(path) {
-  Flattener{settings_, faults_, path.string(), std::filesystem::absolute(path).parent_path()}.add("", parse_file(path),
-                                                                                                  0);
+Settings::Settings(const std::filesystem::path& path, const std::optional<std::string>& yaml,
+                   const std::vector<std::string>& overrides)
+    : path_(path) {
+  Flattener{settings_, faults_, path.string(), std::filesystem::absolute(path).parent_path()}.add(
+      "", parse_text(yaml ? *yaml : read_text(path, kMostConfigBytes), path), 0);
   for (const std::string& text : overrides) {
     const std::size_t equals = text.find('=');
     if (equals == std::string::npos) {

@@ -20,7 +20,9 @@ struct Setting {
 /// A YAML file and its overrides as dotted keys. It collects faults, so that the user sees them all at once.
 class Settings {
  public:
-  Settings(const std::filesystem::path& path, const std::vector<std::string>& overrides);
+  /// The file is read unless its `yaml` is given.
+  Settings(const std::filesystem::path& path, const std::optional<std::string>& yaml,
+           const std::vector<std::string>& overrides);
 
   /// Gives the keys of `yaml` that are absent and were not removed.
   void add_defaults(const std::string& yaml);

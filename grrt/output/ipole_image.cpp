@@ -49,14 +49,16 @@ void write_model(hdf5::File& file, const RenderConfig& config) {
   file.write({"header/scale"}, flux_scale(config.black_hole, config.camera));
   file.write({"header/evpa_0"}, std::string("N"));
   file.write({"header/sigma_cut"}, plasma.sigma_cut);
-  file.write({"header/field_config"}, 0);
+  file.write({"header/field_config"}, plasma.reverse_field ? 1 : 0);
   file.write({"header/units/L_unit"}, config.black_hole.length_cm());
   file.write({"header/units/T_unit"}, config.black_hole.time_s());
   file.write({"header/units/M_unit"}, plasma.mass_unit_g);
   file.write({"header/units/Thetae_unit"}, 0.0);  // as in ipole: with R_high it differs from cell to cell
-  file.write({"header/electrons/type"}, 2);
-  file.write({"header/electrons/rlow"}, plasma.r_low);
-  file.write({"header/electrons/rhigh"}, plasma.r_high);
+  const bool is_fixed = plasma.temperature == Temperature::kFixedRatio;
+  // ipole's numbers, and one more for the critical beta, which it lacks.
+  file.write({"header/electrons/type"}, std::array{2, 0, 5, 1}[static_cast<std::size_t>(plasma.temperature)]);
+  file.write({"header/electrons/rlow"}, is_fixed ? plasma.ratio : plasma.r_low);
+  file.write({"header/electrons/rhigh"}, is_fixed ? plasma.ratio : plasma.r_high);
   file.write({"header/electrons/beta_crit"}, plasma.beta_crit);
 }
 

@@ -11,6 +11,7 @@
 #include "grrt/output/movie.hpp"
 #include "grrt/output/picture.hpp"
 #include "grrt/plan/schedule.hpp"
+#include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
 namespace {
@@ -29,6 +30,11 @@ std::size_t product_bytes(const RenderConfig& config) {
 
 }  // namespace
 
+std::size_t spare_bytes(const RenderConfig& config, const Device& device) {
+  const bool is_capped = !device.is_cuda() && config.memory.kind != MemoryBudget::Kind::kAuto;
+  return is_capped ? device.peak_bytes() - device.allocated_bytes() : available_host_bytes() / 2;
+}
+
 std::size_t OutputFolder::host_bytes(const RenderConfig& config, int frame_count) {
   const std::size_t plane = sizeof(float) * config.camera.width * config.camera.height;
   const std::size_t image = plane * (kLightPlanes + (config.maps ? kOriginPlanes + 4 : 0));
@@ -39,9 +45,7 @@ std::size_t OutputFolder::host_bytes(const RenderConfig& config, int frame_count
 }
 
 std::string OutputFolder::file_name(std::string_view prefix, std::size_t frequency, std::string_view extension) const {
-  std::string name = format_frequency(config_.frequencies_hz[frequency]);
-  std::erase(name, ' ');
-  return fmt::format("{}_{}.{}", prefix, name, extension);
+  return fmt::format("{}_{}.{}", prefix, frequency_label(config_.frequencies_hz[frequency]), extension);
 }
 
 std::string OutputFolder::frame_prefix(int frame) const { return fmt::format("frame_{:0{}}", frame, frame_digits()); }
@@ -51,9 +55,8 @@ std::filesystem::path OutputFolder::frame_path(int frame, std::size_t frequency)
 }
 
 std::string OutputFolder::digest(int frame) const {
-  const StateRange states = Schedule(timeline_, catalog_).states_of(frame);
-  const auto* first = reinterpret_cast<const std::uint8_t*>(&catalog_.digests[states.first]);
-  return fmt::format("{:016x}{:016x}", settings_checksum_, checksum({first, states.count() * sizeof(std::uint64_t)}));
+  return fmt::format("{:016x}{}", settings_checksum_,
+                     catalog_.digest_of(Schedule(timeline_, catalog_).states_of(frame)));
 }
 
 void OutputFolder::take_stock(bool resumes) {
@@ -162,7 +165,7 @@ void OutputFolder::write_averages() const {
   }
 }
 
-void OutputFolder::make_products(int threads, std::size_t spare_bytes, Reporter& reporter) {
+void OutputFolder::make_products(int threads, std::size_t room_bytes, Reporter& reporter) {
   write_averages();
   for (const auto& [is_wanted, folder] : {std::pair{config_.pictures, "pictures"}, {config_.fits, "fits"}}) {
     if (is_wanted) {
@@ -171,7 +174,7 @@ void OutputFolder::make_products(int threads, std::size_t spare_bytes, Reporter&
   }
   const std::size_t frequencies = summaries_.size();
   const std::size_t count = config_.pictures || config_.fits ? timeline_.frame_count() * frequencies : 0;
-  const auto affordable = static_cast<int>(std::clamp<std::size_t>(spare_bytes / product_bytes(config_), 1, threads));
+  const auto affordable = static_cast<int>(std::clamp<std::size_t>(room_bytes / product_bytes(config_), 1, threads));
   std::mutex progress_mutex;
   std::size_t done = 0;
   parallel_for(count, affordable, [&](std::size_t index) {

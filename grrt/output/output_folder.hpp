@@ -31,9 +31,9 @@ class OutputFolder {
   void wait();
   /// Completes the light curve, once every frame is there.
   const std::vector<MovieSummary>& summarize();
-  /// The average, spectrum, pictures, FITS files and movies, with as many threads as fit in `spare_bytes`. They come
+  /// The average, spectrum, pictures, FITS files and movies, with as many threads as fit in `room_bytes`. They come
   /// last, so that a movie has one colour scale.
-  void make_products(int threads, std::size_t spare_bytes, Reporter& reporter);
+  void make_products(int threads, std::size_t room_bytes, Reporter& reporter);
 
  private:
   std::string file_name(std::string_view prefix, std::size_t frequency, std::string_view extension) const;
@@ -55,5 +55,8 @@ class OutputFolder {
   std::vector<MovieSummary> summaries_;
   std::future<void> writing_;  ///< last, so that it is joined before the rest is destroyed
 };
+
+/// What `make_products` may take once the renderer is gone.
+std::size_t spare_bytes(const RenderConfig& config, const Device& device);
 
 }  // namespace slowlight

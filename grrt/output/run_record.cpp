@@ -85,16 +85,16 @@ RunRecord::RunRecord(RenderConfig& config, Kind kind, bool overwrite) : config_(
   const bool has_record = fs::exists(folder / "run.yaml");
   const std::string record = has_record ? read_text(folder / "run.yaml", std::size_t{1} << 30) : "";
   const bool is_ours = record.starts_with(kRunHeading);
-  if (!overwrite && is_ours && adopt(record)) {
+  // A replay has only some pixels, so it must not take the place of a render.
+  if (!overwrite && is_ours && kind != Kind::kReplay && adopt(record)) {
     return;
   }
   const bool foreign_files = !is_ours && (has_record || fs::exists(folder / "lightcurve.csv"));
   replaces_results_ = foreign_files || !products_in(folder).empty() || !products_in(folder / "reference").empty();
   if (replaces_results_ && !overwrite) {
-    throw InputError(
-        fmt::format("'{}' holds results that were made with other settings. Set `output` to another folder, or pass "
-                    "--overwrite to replace them.",
-                    folder.string()));
+    throw InputError(fmt::format(
+        "'{}' holds {}. Set `output` to another folder, or pass --overwrite to replace them.", folder.string(),
+        kind == Kind::kReplay ? "earlier results" : "results that were made with other settings"));
   }
 }
 

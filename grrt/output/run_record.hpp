@@ -7,7 +7,7 @@ namespace slowlight {
 /// The run.yaml of an output folder, which keeps runs with other settings out of it.
 class RunRecord {
  public:
-  enum class Kind : std::uint8_t { kRender, kComparison };
+  enum class Kind : std::uint8_t { kRender, kComparison, kReplay };
 
   /// Only checks. A folder that was made with other settings is refused, unless `overwrite`. If it was made with
   /// these, and has fitted their flux, `config` takes its mass unit.

@@ -22,6 +22,9 @@ TileNeeds::TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, Devi
       horizon_tiles_(
           tiles_in_shell(catalog.tiling, horizon_shell(catalog.simulation), horizon_shell(catalog.simulation))) {
   const Tiling& tiling = catalog.tiling;
+  if (catalog.is_analytic()) {
+    return;
+  }
   if (timeline.light == Light::kFast && !catalog.decodes_whole_groups) {
     // A dump is read whole, and deriving every cell inside the edge is quicker than finding out which are needed.
     gauge_tiles_ = tiles_in_shell(tiling, 0, radial_cell_outside(catalog.simulation, timeline.edge_radius_rg) + 1);

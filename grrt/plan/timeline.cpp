@@ -151,7 +151,13 @@ Timeline resolve_timeline(RenderConfig& config, const FluidCatalog& catalog) {
   require_whole_grid(catalog.simulation, config.input);
   FramesConfig& frames = config.frames;
   const double camera_radius = config.camera.radius_rg;
-  config.light = config.light.value_or(catalog.times_tg.size() == 1 ? Light::kFast : Light::kSlow);
+  const bool moves = catalog.is_analytic() ? catalog.analytic.angular_speed != 0 : catalog.times_tg.size() > 1;
+  config.light = config.light.value_or(moves ? Light::kSlow : Light::kFast);
+  if (catalog.is_analytic() && frames.times_tg.empty()) {
+    frames.start_tg = frames.start_tg.value_or(0);
+    frames.count = frames.count.value_or(1);
+    frames.step_tg = frames.step_tg.value_or(1);
+  }
   Timeline timeline{
       .light = *config.light,
       .edge_radius_rg = std::min(config.plasma.r_max_rg, catalog.simulation.outer_radius()),

@@ -24,6 +24,7 @@ struct Frame {
   int index = 0;
   std::vector<Image> images;  ///< of the input and then each variant, by model and then frequency
   Accretion accretion;
+  std::vector<CapturedSample> samples = {};  ///< if the view captures them
 };
 
 }  // namespace slowlight

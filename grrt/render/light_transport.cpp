@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "codec/io/parallel_for.hpp"
-#include "grrt/render/plasma_model.hpp"
+#include "kernels/analytic/paint_rays.hpp"
 #include "kernels/platform/launch.hpp"
 #include "kernels/transfer/transfer_rays.hpp"
 
@@ -13,11 +14,11 @@ namespace {
 
 /// The size of one in each of a beam's planes.
 std::vector<float> plane_units(const PlasmaUnits& plasma, double frequency_hz) {
-  const double intensity = ThermalSynchrotron::intensity_unit(frequency_hz);
+  const double intensity = intensity_unit(frequency_hz);
   std::vector<float> units(int{kLightPlanes} + kOriginPlanes, static_cast<float>(intensity));
   units[kFaradayDepth] = units[kOpticalDepth] = 1;
   units[int{kLightPlanes} + kWeightedDensity] = static_cast<float>(intensity * plasma.electrons_per_cm3);
-  units[int{kLightPlanes} + kWeightedField] = static_cast<float>(intensity * plasma.field_gauss);
+  units[int{kLightPlanes} + kWeightedField] = static_cast<float>(intensity * std::abs(plasma.field_gauss));
   return units;
 }
 
@@ -59,26 +60,30 @@ void fill_image(const float* light, std::span<const float> units, const RayBand&
 }  // namespace
 
 LightTransport::LightTransport(const SceneContext& shared, const View& view, const StepControl& steps,
-                               std::size_t tracks, bool maps_origins)
+                               std::size_t tracks)
     : device_(shared.device),
       flicker_channel_(std::ranges::min_element(view.models[0].frequencies_hz) - view.models[0].frequencies_hz.begin()),
       track_count_(tracks),
-      planes_per_beam_(kLightPlanes + (maps_origins ? kOriginPlanes : 0)),
+      planes_per_beam_(kLightPlanes + (view.maps_origins ? kOriginPlanes : 0)),
       job_{.grid = shared.grid,
-           .spin = static_cast<float>(shared.simulation.coordinates.spin),
-           .cuts = plasma_cuts(view.models[0].plasma, shared.simulation),
+           .spin = static_cast<float>(shared.catalog.simulation.coordinates.spin),
+           .cuts = plasma_cuts(view.models[0].plasma, shared.catalog.simulation),
            .control = steps,
            .delays_tg = {static_cast<float>(-shared.timeline.max_delay_tg),
                          static_cast<float>(shared.timeline.max_lead_tg)},
            .track_count = static_cast<int>(tracks),
-           .maps_origins = maps_origins},
+           .maps_origins = view.maps_origins,
+           .analytic = shared.catalog.analytic},
       planes_(device_),
-      tasks_(device_) {
+      tasks_(device_),
+      captures_(view.captures),
+      capture_buffer_(device_) {
   ensure(tracks <= kMaxTracks, "too many variants share a launch");
   for (const Model& model : view.models) {
-    const auto electrons = std::ranges::find(shared.electrons, electron_model(model.plasma, shared.simulation));
+    const auto electrons = std::ranges::find(shared.electrons, electron_model(model.plasma, shared.catalog.simulation));
     for (const double frequency : model.frequencies_hz) {
-      channels_.push_back({{plasma_units(model), frequency}, static_cast<int>(electrons - shared.electrons.begin())});
+      channels_.push_back({shared.radiation.make(model, plasma_units(model), frequency),
+                           static_cast<int>(electrons - shared.electrons.begin())});
       units_.push_back(plane_units(plasma_units(model), frequency));
     }
   }
@@ -110,20 +115,57 @@ void LightTransport::advance(const ResidentWindow& window, std::span<const Frame
     std::vector<FrameTask> tasks;
     for (const FrameVisit& visit : visits) {
       FrameTask& task = tasks.emplace_back(visit.task);
-      task.planes = planes_.data() + (visit.slot * planes_per_slot_ + group.first_plane) * job_.rays.count;
+      task.planes = planes_.data() + (visit.task.slot * planes_per_slot_ + group.first_plane) * job_.rays.count;
       std::copy_n(&visit.brightness[group.first_channel], group.channel_count, task.brightness.begin());
       task.flicker_brightness = visit.brightness[flicker_channel_];
     }
     tasks_.upload(tasks);
     job_.tasks = tasks_.data();
     job_.task_count = tasks.size();
-    if (job_.maps_origins) {
-      launch(device_, TransferRays<TransferKind::kGeneral>{job_});
-    } else if (group.channel_count * track_count_ > 1 || job_.channels[0].electrons > 0) {
-      launch(device_, TransferRays<TransferKind::kShared>{job_});
+    if (captures_) {
+      launch_and_capture();
     } else {
-      launch(device_, TransferRays<TransferKind::kPlain>{job_});
+      launch_transfer();
     }
+  }
+}
+
+void LightTransport::launch_transfer() {
+  using enum AnalyticModel::Kind;
+  const bool is_thermal = std::all_of(job_.channels.begin(), job_.channels.begin() + job_.channel_count,
+                                      [](const Channel& channel) { return channel.radiation.is_plain(); });
+  if (job_.analytic.kind == kThinDisc || job_.analytic.kind == kSlab) {
+    launch(device_, PaintRays{job_});
+  } else if (!is_thermal || job_.analytic.kind != kNone || job_.maps_origins || captures_) {
+    launch(device_, TransferRays<TransferKind::kGeneral>{job_});
+  } else if (job_.channel_count * job_.track_count > 1 || job_.channels[0].electrons > 0) {
+    launch(device_, TransferRays<TransferKind::kShared>{job_});
+  } else {
+    launch(device_, TransferRays<TransferKind::kPlain>{job_});
+  }
+}
+
+/// The number of samples is not known beforehand. If they overflow, the launch is undone and repeated with more room.
+void LightTransport::launch_and_capture() {
+  const std::vector<float> before = planes_.to_host();
+  DeviceArray<unsigned> count(device_, 1);
+  std::size_t needed = job_.rays.count * (job_.delays_tg.begin < job_.delays_tg.end ? 16 * job_.task_count : 400) + 1;
+  for (bool fits = false; !fits;) {
+    capture_buffer_.resize(std::max(capture_buffer_.size(), needed + needed / 4));
+    planes_.upload(before);
+    count.fill_bytes(0, 0, 1);
+    job_.capture = {capture_buffer_.data(), count.data(), static_cast<unsigned>(capture_buffer_.size())};
+    launch_transfer();
+    needed = count.to_host()[0];
+    fits = needed <= capture_buffer_.size();
+  }
+  std::vector<CapturedSample> samples(needed);
+  capture_buffer_.download(samples);
+  if (job_.task_count == 1 && needed > 0 && captured_[samples[0].slot].empty()) {
+    captured_[samples[0].slot].swap(samples);
+  }
+  for (const CapturedSample& sample : samples) {
+    captured_[sample.slot].push_back(sample);
   }
 }
 
@@ -145,6 +187,10 @@ double LightTransport::collect(int slot, const RayBand& band, const RayPattern& 
                  frame.images[track * channels_.size() + channel]);
     }
   }
+  std::vector<CapturedSample> captured = std::exchange(captured_[slot], {});
+  std::ranges::for_each(captured, [&](CapturedSample& sample) { sample.ray += band.first; });
+  captured.insert(captured.end(), frame.samples.begin(), frame.samples.end());
+  frame.samples = std::move(captured);
   const std::span<const float> samples = planes.subspan(kSampleCount * band.count, band.count);
   return std::accumulate(samples.begin(), samples.end(), 0.0);
 }

@@ -2,13 +2,12 @@
 
 #include "grrt/camera/camera_rays.hpp"
 #include "grrt/render/frame.hpp"
-#include "grrt/render/scene.hpp"
+#include "grrt/source/plasma_model.hpp"
 
 namespace slowlight {
 
 /// A frame's part in one stage.
 struct FrameVisit {
-  int slot;
   FrameTask task;                 ///< without its planes and brightness
   std::vector<float> brightness;  ///< for each channel
 };
@@ -16,23 +15,23 @@ struct FrameVisit {
 /// What the views of a scene share.
 struct SceneContext {
   Device& device;
-  const Simulation& simulation;
+  const FluidCatalog& catalog;
   const Timeline& timeline;
   const GridMap& grid;
   const std::vector<ElectronModel>& electrons;
+  RadiationLibrary& radiation;
 };
 
 /// Holds the light of a view's open frames, each in a slot, and carries it along the rays.
 class LightTransport {
  public:
-  LightTransport(const SceneContext& shared, const View& view, const StepControl& steps, std::size_t tracks,
-                 bool maps_origins);
+  LightTransport(const SceneContext& shared, const View& view, const StepControl& steps, std::size_t tracks);
 
   std::size_t bytes_per_ray() const { return planes_per_slot_ * sizeof(float); }
   /// On the host, for each pixel of a finished frame.
   std::size_t bytes_per_pixel() const { return track_count_ * channels_.size() * planes_per_beam_ * sizeof(float); }
   /// The channel in which flicker is measured: the first model's lowest frequency.
-  const ThermalSynchrotron& flicker_radiation() const { return channels_[flicker_channel_].radiation; }
+  const ThermalSynchrotron& flicker_radiation() const { return channels_[flicker_channel_].radiation.thermal; }
 
   void reserve(int slots, std::size_t rays);
   void use_rays(const RaysView& rays) { job_.rays = rays; }
@@ -54,6 +53,8 @@ class LightTransport {
   std::size_t light_plane(const Group& group, std::size_t track, std::size_t within) const {
     return group.first_plane + kRayPlanes + (track * group.channel_count + within) * planes_per_beam_;
   }
+  void launch_transfer();
+  void launch_and_capture();
   std::span<const float> download(int slot);
 
   Device& device_;
@@ -68,6 +69,9 @@ class LightTransport {
   DeviceArray<float> planes_;
   DeviceArray<FrameTask> tasks_;
   std::vector<float> downloaded_;
+  bool captures_;
+  DeviceArray<CapturedSample> capture_buffer_;
+  std::map<int, std::vector<CapturedSample>> captured_;  ///< by slot
 };
 
 }  // namespace slowlight

@@ -19,15 +19,29 @@ CameraRays make_gauge_rays(const SceneContext& shared, CameraConfig camera) {
   camera.offset_x *= scale;
   camera.offset_y *= scale;
   return {shared.device,
-          make_camera(camera, shared.simulation.coordinates.spin),
+          make_camera(camera, shared.catalog.simulation.coordinates.spin),
           RayPattern::of_image({camera.width, camera.height}),
           trace_settings(Quality::kDraft, shared.timeline),
           {}};
 }
 
+StepControl step_control(const View& view) {
+  StepControl steps = settings_for(view.quality).steps;
+  // A variable kappa shines in thin sheets beside the sigma cut, which longer steps pass over.
+  if (std::ranges::any_of(view.models, [](const Model& model) { return model.plasma.kappa == 0; })) {
+    steps.longest_cells /= 8;
+    steps.tolerance /= 8;
+  }
+  return steps;
+}
+
 CameraRays make_rays(const SceneContext& shared, const View& view) {
-  const PinholeCamera camera = make_camera(view.camera, shared.simulation.coordinates.spin);
-  const TraceSettings settings = trace_settings(view.quality, shared.timeline);
+  const PinholeCamera camera = make_camera(view.camera, shared.catalog.simulation.coordinates.spin);
+  TraceSettings settings = trace_settings(view.quality, shared.timeline);
+  if (shared.catalog.analytic.kind == AnalyticModel::Kind::kGold) {
+    // Its flow hovers at the horizon, and may shine more as the frequency rises, so redshift does not put it out.
+    settings.max_redshift *= 50;
+  }
   RayPattern pattern = RayPattern::of_image(camera.pixels);
   if (!view.sample.pixels.empty()) {
     pattern = RayPattern::of_sample(camera.pixels, view.sample.pixels);
@@ -43,8 +57,8 @@ CameraRays make_rays(const SceneContext& shared, const View& view) {
 Observer::Observer(const SceneContext& shared, const View& view, std::size_t tracks)
     : gauge_rays(make_gauge_rays(shared, view.camera)),
       rays(make_rays(shared, view)),
-      gauge_light(shared, view, kGaugeSteps, 1, false),
-      light(shared, view, settings_for(view.quality).steps, tracks, view.maps_origins),
+      gauge_light(shared, {view.camera, view.quality, view.models}, kGaugeSteps, 1),
+      light(shared, view, step_control(view), tracks),
       channel_count(view.channel_count()) {
   gauge_light.reserve(1, gauge_rays.all().count);
   gauge_light.use_rays(gauge_rays.trace(gauge_rays.all()));
@@ -52,8 +66,8 @@ Observer::Observer(const SceneContext& shared, const View& view, std::size_t tra
 
 std::vector<float> Observer::gauge(const ResidentWindow& window, const Moment<float>& when) {
   const std::vector<float> any_error_will_do(channel_count, 1e30F);
-  const FrameVisit visit{
-      0, {.leg = Leg::kWhole, .span_tg = {-1e30F, 1e30F}, .frozen = true, .frozen_at = {when}}, any_error_will_do};
+  const FrameVisit visit{{.leg = Leg::kWhole, .span_tg = {-1e30F, 1e30F}, .frozen = true, .frozen_at = {when}},
+                         any_error_will_do};
   gauge_light.clear(0);
   gauge_light.advance(window, {&visit, 1});
   return gauge_light.brightness(0);

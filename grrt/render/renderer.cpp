@@ -6,7 +6,7 @@
 #include <set>
 
 #include "codec/io/stopwatch.hpp"
-#include "grrt/render/plasma_model.hpp"
+#include "grrt/source/plasma_model.hpp"
 #include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
@@ -18,6 +18,15 @@ std::set<int> gauged_states(const Timeline& timeline, const Schedule& schedule) 
     std::ranges::copy(schedule.gauge_states(frame), std::inserter(states, states.end()));
   }
   return states;
+}
+
+/// Kernels count time from here, in single precision.
+double time_origin(const FluidCatalog& catalog, const Stage& stage, double frame_time_tg) {
+  if (!catalog.is_analytic()) {
+    return catalog.times_tg[stage.states.first];
+  }
+  const double speed = catalog.analytic.angular_speed;
+  return speed == 0 ? 0 : frame_time_tg - std::fmod(frame_time_tg, 2 * std::numbers::pi / speed);
 }
 
 }  // namespace
@@ -41,13 +50,14 @@ Renderer::Renderer(Scene scene, FluidSource& source, Device& device)
       schedule_(timeline_, catalog_),
       grid_(device, catalog_.simulation, timeline_.edge_radius_rg),
       electrons_(electron_models(scene_.views, catalog_.simulation)),
+      radiation_(device, catalog_.simulation.gamma),
       window_(device, catalog_, electrons_),
       observers_(make_observers()),
       needs_(make_needs()),
       plan_(make_plan()) {}
 
 std::deque<Observer> Renderer::make_observers() {
-  const SceneContext shared{device_, catalog_.simulation, timeline_, grid_.map(), electrons_};
+  const SceneContext shared{device_, catalog_, timeline_, grid_.map(), electrons_, radiation_};
   std::deque<Observer> observers;
   for (const View& view : scene_.views) {
     observers.emplace_back(shared, view, histories_.track_count());
@@ -135,14 +145,15 @@ void Renderer::advance(const Stage& stage, FrameRange frames, Pass& pass) {
     const int slot = frame % plan_.open_frames;
     const double time = timeline_.simulation_time_tg(frame);
     const bool holds_frame_time = schedule_.holds_frame_time(stage, frame);
-    FrameTask task{.leg = stage.leg,
+    FrameTask task{.slot = slot,
+                   .leg = stage.leg,
                    .span_tg = schedule_.span_tg(stage, frame),
                    .frozen = stage.leg != Leg::kSlow,
-                   .frame_time_tg = static_cast<float>(time - catalog_.times_tg[stage.states.first])};
+                   .frame_time_tg = static_cast<float>(time - time_origin(catalog_, stage, time))};
     if (task.frozen || holds_frame_time) {
       task.frozen_at = window_.moments(time);
     }
-    if (holds_frame_time && pass.is_last_band) {
+    if (holds_frame_time && pass.is_last_band && !catalog_.is_analytic()) {
       std::vector<Frame>& views = pass.frames[frame];
       views.resize(observers_.size());
       const Accretion accretion = window_.accretion(horizon_shell(catalog_.simulation), task.frozen_at[0]);
@@ -153,9 +164,8 @@ void Renderer::advance(const Stage& stage, FrameRange frames, Pass& pass) {
       if (schedule_.opens(stage, frame)) {
         observer.light.clear(slot);
       }
-      visits[view].push_back({slot, task,
-                              stage.leg == Leg::kWhole ? observer.gauge(window_, task.frozen_at[0])
-                                                       : slow_light_brightness(observer, frame)});
+      visits[view].push_back({task, stage.leg == Leg::kWhole ? observer.gauge(window_, task.frozen_at[0])
+                                                             : slow_light_brightness(observer, frame)});
     }
   }
   const Stopwatch stopwatch;

@@ -50,6 +50,7 @@ class Renderer {
   Schedule schedule_;
   GridTable grid_;
   std::vector<ElectronModel> electrons_;
+  RadiationLibrary radiation_;
   ResidentWindow window_;
   std::deque<Observer> observers_;
   TileNeeds needs_;

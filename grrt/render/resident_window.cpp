@@ -144,12 +144,17 @@ void ResidentWindow::load(const Residency& residency, const std::vector<int>& ti
     const Stopwatch stopwatch;
     load.source->load(load.states, tiles, [&](const LoadedPart& part) {
       const std::size_t first = part.first_slot * slot_records;
+      const int first_place = load.first_place + part.first_state - load.states.first;
+      if (part.is_entropy) {
+        launch(device_, PlaceEntropy{part.primitives, records_.data() + first + (first_place << tile_shift_),
+                                     residency.places, tile_shift_});
+        return;
+      }
       const bool flickers = flicker && load.first_place == 0 && load.states.count() > 2;
-      launch(device_,
-             DeriveCells{part.primitives, tiles_.data() + part.first_slot, records_.data() + first,
-                         has_temperatures_ ? temperatures_.data() + first : nullptr, residency.places, tile_shift_,
-                         geometry_, electrons_, flickers ? load.states.count() : 0,
-                         load.first_place + part.first_state - load.states.first, flicker.value_or(FlickerModel())});
+      launch(device_, DeriveCells{part.primitives, tiles_.data() + part.first_slot, records_.data() + first,
+                                  has_temperatures_ ? temperatures_.data() + first : nullptr, residency.places,
+                                  tile_shift_, geometry_, electrons_, flickers ? load.states.count() : 0, first_place,
+                                  flicker.value_or(FlickerModel())});
     });
     loading_seconds_[load.source] += stopwatch.seconds();
   }

@@ -11,6 +11,7 @@ struct Model {
   BlackHole black_hole;
   PlasmaConfig plasma;
   std::vector<double> frequencies_hz;
+  SourceConfig source = {};
 };
 
 /// One camera, and the models that share its rays and steps. They have the same cuts.
@@ -20,6 +21,7 @@ struct View {
   std::vector<Model> models;
   PixelSample sample = {};  ///< if any, these pixels alone are rendered, as a list
   bool maps_origins = false;
+  bool captures = false;  ///< keeps every sample; it takes at most kMaxChannels
 
   std::size_t channel_count() const {
     std::size_t count = 0;
@@ -31,7 +33,11 @@ struct View {
 };
 
 inline View view_of(const RenderConfig& config) {
-  return {config.camera, config.quality, {{config.black_hole, config.plasma, config.frequencies_hz}}, {}, config.maps};
+  return {config.camera,
+          config.quality,
+          {{config.black_hole, config.plasma, config.frequencies_hz, config.source}},
+          {},
+          config.maps};
 }
 
 /// All that one sweep through the input renders.

@@ -10,7 +10,7 @@
 #include "grrt/render/renderer.hpp"
 #include "grrt/run/error_check.hpp"
 #include "grrt/run/run_report.hpp"
-#include "kernels/platform/host_memory.hpp"
+#include "grrt/source/open_source.hpp"
 
 namespace slowlight {
 namespace {
@@ -24,9 +24,16 @@ class RenderRun {
         is_survey_(!configs[0].choices.empty()),
         folder_(is_survey_ ? configs[0].output.parent_path() : configs[0].output),
         device_(choose_backend(configs[0].device), configs[0].threads),
-        source_(open_fluid(configs[0].input, device_, reporter)) {
+        source_(open_source(configs[0], device_, reporter)) {
     if (configs[0].movie != MovieFormat::kNone) {
       require_ffmpeg();
+    }
+    if (configs[0].source.model == AnalyticModel::Kind::kThinDisc &&
+        std::ranges::any_of(configs, [&](const RenderConfig& config) {
+          return config.black_hole.mass_msun != configs[0].black_hole.mass_msun;
+        })) {
+      throw InputError(
+          "a survey cannot vary the mass of a thin disc, whose temperature depends on it. Run each mass by itself.");
     }
     for (RenderConfig& config : configs) {
       jobs_.emplace_back(std::move(config), source_->catalog(), options.overwrite || options.dry_run);
@@ -124,7 +131,6 @@ class RenderRun {
       totals_.rays +=
           static_cast<double>(missing.size()) * scene.views[view].camera.width * scene.views[view].camera.height;
     }
-    freed_bytes_ = device_.allocated_bytes();
   }
 
   bool correct_fluxes(const Sweep& sweep) {
@@ -143,11 +149,10 @@ class RenderRun {
   void finish(const Sweep& sweep) {
     auto errors = options_.checks_errors ? check_errors(sweep, *source_, device_, reporter_)
                                          : std::map<const Job*, std::vector<StokesErrors>>();
-    const bool is_capped = !device_.is_cuda() && jobs_[0].config.memory.kind != MemoryBudget::Kind::kAuto;
     for (Job* job : sweep.jobs()) {
       JobResult& result = job_results_.emplace_back(JobResult{job, {}, errors[job]});
       std::ranges::transform(job->output.summarize(), std::back_inserter(result.means), &MovieSummary::mean_measures);
-      job->output.make_products(device_.threads(), is_capped ? freed_bytes_ : available_host_bytes() / 2, reporter_);
+      job->output.make_products(device_.threads(), spare_bytes(job->config, device_), reporter_);
     }
   }
 
@@ -166,10 +171,12 @@ class RenderRun {
     }
     if (totals_.frames > 0) {
       publish_text(folder_ / "report.json", report_json(totals_, seconds, *source_, device_), Durability::kAtomic);
-      results_ << fmt::format("Read:     {}; {} decoded\n",
-                              describe_reading(source_->counts().bytes, source_->catalog()),
-                              counted(source_->counts().tiles, "tile"))
-               << describe_memory(device_)
+      if (!source_->catalog().is_analytic()) {
+        results_ << fmt::format("Read:     {}; {} decoded\n",
+                                describe_reading(source_->counts().bytes, source_->catalog()),
+                                counted(source_->counts().tiles, "tile"));
+      }
+      results_ << describe_memory(device_)
                << fmt::format("Time:     {:.3g} s, {:.3g} s a frame, with {:.0f} samples a ray\n", seconds,
                               seconds / totals_.frames, totals_.samples / totals_.rays);
     }
@@ -188,7 +195,6 @@ class RenderRun {
   std::vector<Sweep> sweeps_;
   std::vector<JobResult> job_results_;
   RunTotals totals_;
-  std::size_t freed_bytes_ = 0;
 };
 
 }  // namespace

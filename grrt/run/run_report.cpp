@@ -16,9 +16,13 @@ std::string describe_job(const RenderConfig& config, const Timeline& timeline, c
   std::vector<std::string> frequencies;
   std::ranges::transform(config.frequencies_hz, std::back_inserter(frequencies), format_frequency);
   const CameraConfig& camera = config.camera;
-  return fmt::format("Input:    {} of {} cells, t = {:.3f} to {:.3f} M, spin {:g}\n",
-                     counted(catalog.times_tg.size(), "state"), fmt::join(catalog.simulation.cells, " x "),
-                     catalog.times_tg.front(), catalog.times_tg.back(), catalog.simulation.coordinates.spin) +
+  const std::string input =
+      catalog.is_analytic()
+          ? fmt::format("Source:   {}, spin {:g}\n", name_in(kSourceNames, config.source.model), catalog.analytic.spin)
+          : fmt::format("Input:    {} of {} cells, t = {:.3f} to {:.3f} M, spin {:g}\n",
+                        counted(catalog.times_tg.size(), "state"), fmt::join(catalog.simulation.cells, " x "),
+                        catalog.times_tg.front(), catalog.times_tg.back(), catalog.simulation.coordinates.spin);
+  return input +
          fmt::format("Camera:   {} x {} pixels across {:.4g} uas ({:.4g} M), inclination {:g} deg, {}\n", camera.width,
                      camera.height, camera.fov_rg * config.black_hole.uas_per_rg(), camera.fov_rg,
                      camera.inclination_deg, fmt::join(frequencies, ", ")) +
@@ -38,8 +42,9 @@ std::string describe_plan(const MemoryPlan& plan, const Device& device) {
 }
 
 std::string describe_reading(std::size_t bytes, const FluidCatalog& catalog) {
-  return fmt::format("{} ({} bytes), {:.1f}% of the input", format_bytes(bytes), bytes,
-                     100 * static_cast<double>(bytes) / static_cast<double>(catalog.stored_bytes));
+  return fmt::format(
+      "{} ({} bytes), {:.1f}% of the input", format_bytes(bytes), bytes,
+      100 * static_cast<double>(bytes) / static_cast<double>(std::max<std::size_t>(catalog.stored_bytes, 1)));
 }
 
 std::string describe_memory(const Device& device) {

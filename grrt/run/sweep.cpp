@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "grrt/render/plasma_model.hpp"
+#include "grrt/source/plasma_model.hpp"
 
 namespace slowlight {
 namespace {

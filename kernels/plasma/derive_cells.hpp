@@ -8,18 +8,31 @@
 
 namespace slowlight {
 
-/// The R_high model of Moscibrodzka, Falcke & Shiokawa (2016).
+/// How the heat is shared between electrons and ions.
 struct ElectronModel {
+  enum class Kind : std::uint8_t {
+    kRHigh,         ///< Moscibrodzka, Falcke & Shiokawa (2016, A&A 586, A38)
+    kCriticalBeta,  ///< Anantua, Ressler & Quataert (2020, MNRAS 493, 1404)
+    kSimulation,    ///< from the electrons' own entropy
+  };
+
+  Kind kind;
   float r_low, r_high, beta_crit;
+  float largest_share;  ///< of T_e in T_e + T_i, for the critical beta
   float gamma, gamma_electrons, gamma_ions;
 
   static constexpr float kLeastTemperature = 1e-3F;
 
   template <class Real>
-  SLOWLIGHT_INLINE Real temperature(Real density, Real internal_energy, Real field_squared) const {
+  SLOWLIGHT_INLINE Real temperature(Real density, Real internal_energy, Real field_squared, Real entropy) const {
     constexpr auto kMassRatio = static_cast<float>(cgs::kProtonMass / cgs::kElectronMass);
+    if (kind == Kind::kSimulation) {
+      return clamp(kMassRatio * entropy * fast_exp2((gamma_electrons - 1) * fast_log2(density)), kLeastTemperature,
+                   1e12F);
+    }
     const Real inverse_beta = field_squared * (beta_crit / (2 * (gamma - 1))) / internal_energy;
-    const Real ratio = r_low + (r_high - r_low) / (1.F + square(min(inverse_beta, 1e9F)));
+    const Real ratio = kind == Kind::kRHigh ? r_low + (r_high - r_low) / (1.F + square(min(inverse_beta, 1e9F)))
+                                            : fast_exp(1.F / max(inverse_beta, 0.02F)) * (1 / largest_share) - 1.F;
     const Real temperature = kMassRatio * (gamma_electrons - 1) * (gamma_ions - 1) * internal_energy /
                              (density * ((gamma_ions - 1) + (gamma_electrons - 1) * ratio));
     return clamp(temperature, kLeastTemperature, 1e12F);
@@ -44,6 +57,30 @@ struct CellGeometry {
   template <class Real>
   SLOWLIGHT_INLINE KerrFrame<Real> frame(int tile, int cell) const {
     return {spin, get<Real>(kRadius, tile, cell), get<Real>(kSinTheta, tile, cell), get<Real>(kCosTheta, tile, cell)};
+  }
+};
+
+/// Leaves the electrons' entropy in the records, where DeriveCells finds it.
+struct PlaceEntropy {
+  static constexpr const char* kName = "place entropy";
+  static constexpr bool kVectorized = false;
+  using Scalar = float;
+
+  PrimitiveTiles source;  ///< of one channel
+  CellRecord* records;    ///< of the source's first tile and state
+  int window_states;
+  int tile_shift;
+
+  std::size_t size() const { return static_cast<std::size_t>(source.tile_count) << tile_shift; }
+
+  template <class Real>
+  SLOWLIGHT_INLINE void run(std::size_t item) const {
+    const std::size_t slot = item >> tile_shift;
+    const std::size_t cell = item - (slot << tile_shift);
+    for (int state = 0; state < source.state_count; ++state) {
+      records[((slot * window_states + state) << tile_shift) + cell].values[0] =
+          source.values[slot * source.tile_stride + state * source.state_stride + cell];
+    }
   }
 };
 
@@ -82,18 +119,21 @@ struct DeriveCells {
       const auto channel = [&](int index) { return load<Real>(values + index * stride); };
       const Vec3<Real> velocity{channel(2), channel(3), channel(4)};
       const Vec3<Real> field{channel(5), channel(6), channel(7)};
-      Fluid<Real> fluid = derive(channel(0), channel(1), velocity, field,
+      const std::size_t place = in_first_state + (first_place + state) * stride;
+      const Real entropy = electrons[0].kind == ElectronModel::Kind::kSimulation
+                               ? gather<Real, 4>([&](int lane) { return records[place + lane].values.data(); })[0]
+                               : Real(0.F);
+      Fluid<Real> fluid = derive(channel(0), channel(1), entropy, velocity, field,
                                  comoving_field(frame, theta_by_x1, theta_by_x2, velocity, field).field_squared);
       if (flicker_states > 0) {
         fluid.flicker = flicker.emission(fluid);
       }
-      const std::size_t place = in_first_state + (first_place + state) * stride;
       scatter(as_fields(fluid), [&](int lane) { return records[place + lane].values.data(); });
       if (temperatures != nullptr) {
         std::array<Real, kMaxElectronModels> each;
         for (int model = 0; model < kMaxElectronModels; ++model) {
           each[model] =
-              electrons[model].temperature(fluid.density, fluid.internal_energy, square(fluid.field_strength));
+              electrons[model].temperature(fluid.density, fluid.internal_energy, square(fluid.field_strength), entropy);
         }
         scatter(each, [&](int lane) { return temperatures[place + lane].values.data(); });
       }
@@ -105,15 +145,15 @@ struct DeriveCells {
 
  private:
   template <class Real>
-  SLOWLIGHT_INLINE Fluid<Real> derive(Real density, Real energy, const Vec3<Real>& velocity, const Vec3<Real>& field,
-                                      Real field_squared) const {
+  SLOWLIGHT_INLINE Fluid<Real> derive(Real density, Real energy, Real entropy, const Vec3<Real>& velocity,
+                                      const Vec3<Real>& field, Real field_squared) const {
     // Any NaN or infinity makes the sum fail its test.
     const Mask<Real> valid =
         density > 0.F && energy > 0.F && density + energy + field_squared + dot(velocity, velocity) < 1e30F;
     const Real zero = 0.F;
     const Vec3<Real> none{zero, zero, zero};
     return {.density = select(valid, density, zero),
-            .electron_temperature = select(valid, electrons[0].temperature(density, energy, field_squared),
+            .electron_temperature = select(valid, electrons[0].temperature(density, energy, field_squared, entropy),
                                            Real(ElectronModel::kLeastTemperature)),
             .field_strength = select(valid, sqrt(field_squared), zero),
             .magnetization = select(valid, min(field_squared / density, 1e12F), zero),

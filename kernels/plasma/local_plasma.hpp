@@ -13,6 +13,7 @@ struct LocalPlasma {
   Real blueshift;                  ///< the frequency in the plasma over that at the camera
   Real path_rate;                  ///< length in the plasma's frame per unit of coordinate time
   Complex<Real> orientation;       ///< exp(2 i chi), chi from the image's vertical to the emitted electric vector
+  Real magnetization, internal_energy;
 };
 
 template <class Real>
@@ -37,7 +38,9 @@ SLOWLIGHT_INLINE LocalPlasma<Real> local_plasma(float spin, const RayHeader<Real
           .field_along = fluid.field_strength * along * per_field,
           .blueshift = doppler * abs(ray.energy) / max(abs(frame.energy_at_infinity(direction)), 1e-5F),
           .path_rate = frame.lapse * doppler,
-          .orientation = {doubled.real * scale, doubled.imag * scale}};
+          .orientation = {doubled.real * scale, doubled.imag * scale},
+          .magnetization = fluid.magnetization,
+          .internal_energy = fluid.internal_energy};
 }
 
 }  // namespace slowlight

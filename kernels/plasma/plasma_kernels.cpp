@@ -4,6 +4,7 @@
 
 namespace slowlight {
 
+SLOWLIGHT_COMPILE_KERNEL(PlaceEntropy);
 SLOWLIGHT_COMPILE_KERNEL(DeriveCells);
 
 SLOWLIGHT_COMPILE_KERNEL(MeasureAccretion);

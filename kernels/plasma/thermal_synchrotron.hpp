@@ -1,47 +1,20 @@
 #pragma once
 
-#include "kernels/plasma/constants.hpp"
-#include "kernels/plasma/local_plasma.hpp"
-#include "kernels/transfer/stokes.hpp"
+#include "kernels/plasma/field_rates.hpp"
 
 namespace slowlight {
 
-/// Sets the scale of a simulation.
-struct PlasmaUnits {
-  double length_cm;
-  double electrons_per_cm3;  ///< at unit density
-  double field_gauss;
-};
-
 /// Emission and absorption by Dexter (2016, MNRAS 462, 115, appendix A); Faraday terms by Shcherbakov (2008) with
 /// Dexter's extension of f(X), as in ipole.
-///
-/// To suit single precision, intensities are Rayleigh-Jeans temperatures at the camera in units of m_e c^2 / k.
 class ThermalSynchrotron {
  public:
-  ThermalSynchrotron() = default;
-  ThermalSynchrotron(const PlasmaUnits& units, double frequency_hz) {
-    using namespace cgs;
-    const double gyration =
-        kElectronCharge * units.field_gauss / (2 * std::numbers::pi * kElectronMass * kLightSpeed * frequency_hz);
-    const double depth = units.electrons_per_cm3 * square(kElectronCharge) * units.length_cm /
-                         (kElectronMass * kLightSpeed * frequency_hz);
-    gyration_ = static_cast<float>(gyration);
-    depth_ = static_cast<float>(depth);
-    photon_energy_ = static_cast<float>(kPlanck * frequency_hz / (kElectronMass * square(kLightSpeed)));
-  }
-
-  /// In erg / (s cm^2 Hz sr).
-  static double intensity_unit(double frequency_hz) { return 2 * cgs::kElectronMass * square(frequency_hz); }
+  FrequencyScales scales;
 
   template <class Real>
-  SLOWLIGHT_INLINE TransferRates<Real> rates(const LocalPlasma<Real>& plasma) const {
-    const Real redshift = 1.F / plasma.blueshift;
+  SLOWLIGHT_INLINE FieldRates<Real> rates(const LocalPlasma<Real>& plasma) const {
+    const auto [redshift, across, along, depth] = scales.at(plasma);
     const Real temperature = plasma.electron_temperature;
     const Real per_temperature = 1.F / temperature;
-    const Real across = gyration_ * redshift * plasma.field_across;  // nu_B sin(theta) / nu
-    const Real along = gyration_ * redshift * plasma.field_along;
-    const Real depth = depth_ * plasma.density * redshift * plasma.path_rate;
     const Argument<Real> x = argument(across, temperature);
 
     const Real third = square(x.inverse_sixth_root);
@@ -53,12 +26,9 @@ class ThermalSynchrotron {
     const Real limit = min(0.99F * i_shape / sqrt(square(q_shape) + square(v_shape)), 1.F);
     const Real emission = depth * redshift * square(per_temperature) * envelope(third);
     // Kirchhoff's law, with expm1(y) / y for y = h nu / k T, which is small wherever electrons radiate.
-    const Real quantum = photon_energy_ * plasma.blueshift * per_temperature;
+    const Real quantum = scales.photon_energy * plasma.blueshift * per_temperature;
     const Real per_source = plasma.blueshift * per_temperature * polynomial(min(quantum, 1.F), 1.F, 0.5F, 1.F / 6);
-    const Real linear = emission * limit * q_shape;
-    const Stokes<Real> j{
-        emission * i_shape,
-        {linear * plasma.orientation.real, linear * plasma.orientation.imag, emission * limit * v_shape}};
+    const Vec3<Real> j{emission * i_shape, emission * limit * q_shape, emission * limit * v_shape};
 
     const Real k0_by_k1 = bessel_k0_by_k1(temperature);
     const Real k1_by_k2 = 1.F / (k0_by_k1 + 2.F * temperature);
@@ -66,17 +36,14 @@ class ThermalSynchrotron {
     const Real conversion = depth * square(across) * conversion_shape(x, big_x) * (k1_by_k2 + 6.F * temperature);
     const Real rotation =
         2.F * depth * along * k0_by_k1 * k1_by_k2 * (1.F - 0.11F * kLn2 * fast_log2(1.F + 0.035F * big_x));
-    return {.emission = j,
-            .absorption = j.intensity * per_source,
-            .mixing = {j.polarization * per_source,
-                       {conversion * plasma.orientation.real, conversion * plasma.orientation.imag, rotation}}};
+    return {j, j * per_source, conversion, rotation};
   }
 
   /// j_I of plasma at rest, seen across the field.
   template <class Real>
   SLOWLIGHT_INLINE Real peak_emission(Real density, Real temperature, Real field) const {
-    const Real third = square(argument(gyration_ * field, temperature).inverse_sixth_root);
-    return depth_ * density / square(temperature) * envelope(third) * intensity_shape(third);
+    const Real third = square(argument(scales.gyration * field, temperature).inverse_sixth_root);
+    return scales.depth * density / square(temperature) * envelope(third) * intensity_shape(third);
   }
 
  private:
@@ -121,18 +88,6 @@ class ThermalSynchrotron {
     const Real tail = kTailScale * y20 / square(square(square(x.inverse_sixth_root)));
     return body - (0.011F * fast_exp2(big_x * (-kLog2E / 47.2F)) + tail) / (1.F + y20);
   }
-
-  /// K_0 / K_1 at 1 / temperature: a minimax fit of the form of its expansion, good to 2e-5 at any temperature.
-  template <class Real>
-  static SLOWLIGHT_INLINE Real bessel_k0_by_k1(Real temperature) {
-    const Real w = 1.F / (1.F + temperature);
-    return w * (polynomial(w, 0.116728242F, -0.329113117F, -0.0394014121F, 1.25176461F) +
-                fast_log2(1.F + temperature) * polynomial(w, 0.693102636F, 0.616518869F, 1.03263589F, 0.32543865F));
-  }
-
-  float gyration_ = 0;       ///< nu_B / nu for unit field
-  float depth_ = 0;          ///< n e^2 L / (m_e c nu) for unit density
-  float photon_energy_ = 0;  ///< h nu / m_e c^2
 };
 
 }  // namespace slowlight

@@ -12,8 +12,10 @@
 
 #ifdef __CUDACC__
 #define SLOWLIGHT_INLINE __host__ __device__ __forceinline__
+#define SLOWLIGHT_CALLED __host__ __device__ __noinline__
 #else
 #define SLOWLIGHT_INLINE __attribute__((always_inline)) inline
+#define SLOWLIGHT_CALLED __attribute__((noinline, flatten))
 #endif
 
 #if defined(__CUDA_ARCH__) || defined(__clang__)
@@ -129,6 +131,15 @@ SLOWLIGHT_INLINE void raise_flag(T& flag) {
   if (__atomic_load_n(&flag, __ATOMIC_RELAXED) == 0) {
     __atomic_store_n(&flag, 1, __ATOMIC_RELAXED);
   }
+#endif
+}
+
+/// Adds to a count that threads share, and returns what it was.
+SLOWLIGHT_INLINE unsigned claim(unsigned& count, unsigned amount) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&count, amount);
+#else
+  return __atomic_fetch_add(&count, amount, __ATOMIC_RELAXED);
 #endif
 }
 

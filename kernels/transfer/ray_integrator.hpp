@@ -95,7 +95,25 @@ class RayIntegrator {
     return result;
   }
   SLOWLIGHT_INLINE TransferRates<Real> rates(const Sight& sight, int channel) const {
-    return job_.channels[channel].radiation.rates(plasma(sight, channel));
+    const Radiation& radiation = job_.channels[channel].radiation;
+    if constexpr (kIsGeneral) {
+      return any_rates(radiation, plasma(sight, channel)).turned(sight.plasma.orientation);
+    } else {
+      return radiation.thermal.rates(plasma(sight, channel)).turned(sight.plasma.orientation);
+    }
+  }
+  /// Too large to be worth inlining three times.
+  static SLOWLIGHT_CALLED FieldRates<Real> any_rates(const Radiation& radiation, const LocalPlasma<Real>& plasma) {
+    return radiation.rates(plasma);
+  }
+
+  SLOWLIGHT_INLINE void capture(SampleKind kind, Mask<Real> lanes, const Station<Real>& station,
+                                const Sample<Real>& sample) const {
+    if (kIsGeneral && job_.capture.samples != nullptr) {
+      job_.capture.add<Real>({static_cast<std::uint32_t>(first_ray_), task_.slot, kind}, lanes, sampler_.energy(),
+                             station.time, kind == SampleKind::kCoast ? span_.end - span_.begin : Real(0.F),
+                             station.point, sample.plasma);
+    }
   }
 
   /// Samples the span's beginning, or if it `coasts`, crosses it as one slab of the plasma at its middle. Returns
@@ -104,7 +122,7 @@ class RayIntegrator {
     const auto stations = sampler_.template locate<1>({coasts ? 0.5F * (span_.begin + span_.end) : span_.begin});
     samples_ = samples_ + select(span_.begin < span_.end, Real(1.F), Real(0.F));
     for (int track = 0; track < track_count(); ++track) {
-      const Sample<Real> sample = sampler_.sample(stations, track)[0];
+      const Sample<Real> sample = sampler_.template sample<kIsGeneral>(stations, track)[0];
       const Sight seen = sight(stations[0], sample, track);
       cuts_[track] = sample.cuts;
       for (int channel = 0; channel < channel_count(); ++channel) {
@@ -119,6 +137,7 @@ class RayIntegrator {
         if (coasts && !can_coast()) {
           return false;
         }
+        capture(coasts ? SampleKind::kCoast : SampleKind::kStart, span_.begin < span_.end, stations[0], sample);
       }
       if (coasts) {
         coast(track);
@@ -160,7 +179,7 @@ class RayIntegrator {
     samples_ = samples_ + select(length > 0.F, Real(2.F), Real(0.F));
     Mask<Real> stands = length > 0.F;
     for (int track = 0; track < track_count(); ++track) {
-      const auto [middle, end] = sampler_.sample(stations, track);
+      const auto [middle, end] = sampler_.template sample<kIsGeneral>(stations, track);
       const std::array seen{sight(stations[0], middle, track), sight(stations[1], end, track)};
       const VisiblePart<Real> part = visible_part<Real>({cuts_[track], middle.cuts, end.cuts});
       const StepRule<Real> rule(length, part);
@@ -189,6 +208,8 @@ class RayIntegrator {
         const Triple<Pace<Real>> paces{pace_, sampler_.pace(stations[0], middle), sampler_.pace(stations[1], end)};
         stands = planner_.judge(length, error, paces);
         pace_ = select(stands, paces.end, pace_);
+        capture(SampleKind::kMiddle, stands, stations[0], middle);
+        capture(SampleKind::kEnd, stands, stations[1], end);
       }
       cuts_[track] = select(stands, end.cuts, cuts_[track]);
       for (int channel = 0; channel < channel_count(); ++channel) {
@@ -223,7 +244,7 @@ class RayIntegrator {
   SLOWLIGHT_INLINE StepError<Real> weigh(const StepErrors<Real>& errors, const RayLight<Real>& light,
                                          int channel) const {
     // A ray far brighter than its image was gauged to be, as in a flash, is judged by its own light.
-    const Real scale = max(0.1F * light.stokes.intensity, max(task_.brightness[channel], 1e-25F));
+    const Real scale = max(0.1F * light.stokes.intensity, max(task_.brightness[channel], 1e-30F));
     return larger(errors.stokes * (1.F / (job_.control.tolerance * scale)),
                   errors.faraday_depth * (1.F / (job_.control.faraday_tolerance * (light.faraday_depth + 0.5F))));
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/transfer/step_rule.hpp"
+#include "kernels/analytic/analytic_fluid.hpp"
 #include "kernels/transfer/transfer_job.hpp"
 
 namespace slowlight {
@@ -20,22 +20,6 @@ struct Pace {
             select(mask, yes.flicker, no.flicker),         select(mask, yes.radius_rg, no.radius_rg)};
   }
 };
-
-/// Both are positive where the plasma counts.
-template <class Real>
-struct CutLevels {
-  Real sigma, shape;
-
-  friend SLOWLIGHT_INLINE CutLevels select(Mask<Real> mask, const CutLevels& yes, const CutLevels& no) {
-    return {select(mask, yes.sigma, no.sigma), select(mask, yes.shape, no.shape)};
-  }
-};
-
-template <class Real>
-SLOWLIGHT_INLINE VisiblePart<Real> visible_part(const Triple<CutLevels<Real>>& cuts) {
-  return overlap(where_positive<Real>({cuts.begin.sigma, cuts.middle.sigma, cuts.end.sigma}),
-                 where_positive<Real>({cuts.begin.shape, cuts.middle.shape, cuts.end.shape}));
-}
 
 /// A point of a ray, which all tracks share.
 template <class Real>
@@ -61,6 +45,7 @@ class RaySampler {
                               const RayHeader<Real>& ray, Real segment)
       : job_(job), task_(task), ray_(ray), path_(job.rays, first_ray, ray.last_segment, segment) {}
 
+  SLOWLIGHT_INLINE Real energy() const { return ray_.energy; }
   SLOWLIGHT_INLINE Real segment() const { return path_.segment(); }
 
   // Each stage is done for all the times before the next, so that their long chains of latency overlap.
@@ -80,7 +65,7 @@ class RaySampler {
     return stations;
   }
 
-  template <std::size_t Count>
+  template <bool MayBeAnalytic, std::size_t Count>
   SLOWLIGHT_INLINE std::array<Sample<Real>, Count> sample(const std::array<Station<Real>, Count>& stations,
                                                           int track) const {
     std::array<Fluid<Real>, Count> fluids;
@@ -91,16 +76,17 @@ class RaySampler {
     }
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; n < Count; ++n) {
-      fluids[n] = as_fluid<Real>(
-          job_.window.interpolate(job_.window.records, stations[n].place.index, samples[n].when, blends(track)));
+      fluids[n] = MayBeAnalytic && job_.analytic.kind != AnalyticModel::Kind::kNone
+                      ? analytic_fluid(job_.analytic, stations[n].point,
+                                       task_.frozen ? Real(task_.frame_time_tg) : fluid_time(stations[n].time))
+                      : as_fluid<Real>(job_.window.interpolate(job_.window.records, stations[n].place.index,
+                                                               samples[n].when, blends(track)));
     }
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; n < Count; ++n) {
-      const PlasmaCuts& cuts = job_.cuts;
       const RayPoint<Real>& point = stations[n].point;
       samples[n].plasma = local_plasma(job_.spin, ray_, point, stations[n].place, fluids[n]);
-      samples[n].cuts = {cuts.sigma - fluids[n].magnetization,
-                         min(square(point.sin_theta) - cuts.sin2_polar, point.radius - cuts.inner_radius_rg)};
+      samples[n].cuts = job_.cuts.levels(fluids[n].magnetization, point.sin_theta, point.radius);
       samples[n].flicker = fluids[n].flicker;
     }
     return samples;
@@ -131,12 +117,16 @@ class RaySampler {
  private:
   SLOWLIGHT_INLINE bool blends(int track) const { return !task_.frozen || task_.frozen_at[track].later_weight > 0; }
 
+  SLOWLIGHT_INLINE Real fluid_time(Real time) const {
+    return clamp(time, job_.delays_tg.begin, job_.delays_tg.end) + task_.frame_time_tg;
+  }
+
   SLOWLIGHT_INLINE Moment<Real> moment(Real time, int track) const {
     if (task_.frozen) {
       const Moment<float>& when = task_.frozen_at[track];
       return {when.earlier, when.later, when.later_weight, 0.F};
     }
-    return job_.tracks[track].moment(clamp(time, job_.delays_tg.begin, job_.delays_tg.end) + task_.frame_time_tg);
+    return job_.tracks[track].moment(fluid_time(time));
   }
 
   /// Faces that are all but reached count as passed, since steps land on them only roughly.

@@ -71,6 +71,22 @@ SLOWLIGHT_INLINE VisiblePart<Real> overlap(const VisiblePart<Real>& a, const Vis
           select(b.to > b.from, a.doubt, Real(0.F)) + select(a.to > a.from, b.doubt, Real(0.F))};
 }
 
+/// Both are positive where the plasma counts.
+template <class Real>
+struct CutLevels {
+  Real sigma, shape;
+
+  friend SLOWLIGHT_INLINE CutLevels select(Mask<Real> mask, const CutLevels& yes, const CutLevels& no) {
+    return {select(mask, yes.sigma, no.sigma), select(mask, yes.shape, no.shape)};
+  }
+};
+
+template <class Real>
+SLOWLIGHT_INLINE VisiblePart<Real> visible_part(const Triple<CutLevels<Real>>& cuts) {
+  return overlap(where_positive<Real>({cuts.begin.sigma, cuts.middle.sigma, cuts.end.sigma}),
+                 where_positive<Real>({cuts.begin.shape, cuts.middle.shape, cuts.end.shape}));
+}
+
 /// Weights for the parabola through three samples. With nothing cut, `integral` is Simpson's rule.
 template <class Real>
 struct StepRule {

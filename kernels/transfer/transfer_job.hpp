@@ -1,6 +1,9 @@
 #pragma once
 
-#include "kernels/plasma/thermal_synchrotron.hpp"
+#include "kernels/analytic/analytic_model.hpp"
+#include "kernels/plasma/radiation.hpp"
+#include "kernels/transfer/captured_sample.hpp"
+#include "kernels/transfer/step_rule.hpp"
 
 namespace slowlight {
 
@@ -36,13 +39,14 @@ enum OriginPlane : std::uint8_t {
 };
 
 struct Channel {
-  ThermalSynchrotron radiation;
+  Radiation radiation;
   int electrons;  ///< the window's number for its model of them
 };
 
 /// One frame's work in one launch.
 struct FrameTask {
   float* planes;
+  int slot;
   Leg leg;
   TimeSpan<float> span_tg;  ///< of ray time
   bool frozen;              ///< takes all plasma at `frozen_at`
@@ -56,6 +60,11 @@ struct PlasmaCuts {
   float sigma;
   float sin2_polar;
   float inner_radius_rg;
+
+  template <class Real>
+  SLOWLIGHT_INLINE CutLevels<Real> levels(Real magnetization, Real sin_theta, Real radius_rg) const {
+    return {sigma - magnetization, min(square(sin_theta) - sin2_polar, radius_rg - inner_radius_rg)};
+  }
 };
 
 struct StepControl {
@@ -78,6 +87,8 @@ struct TransferJob {
   std::array<StateTrack, kMaxTracks> tracks;
   int track_count;
   bool maps_origins;
+  AnalyticModel analytic;  ///< in place of the window
+  CaptureBuffer capture;
   const FrameTask* tasks;
   std::size_t task_count;
 };

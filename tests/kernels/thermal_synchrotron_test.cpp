@@ -3,31 +3,12 @@
 #include <gtest/gtest.h>
 
 #include "kernels/plasma/derive_cells.hpp"
+#include "tests/support/coefficients.hpp"
 
 namespace slowlight {
 namespace {
 
-struct Conditions {
-  float electrons_per_cm3, temperature, gauss;
-  double hertz, degrees;
-};
-
-/// Per centimetre, in the basis of the field.
-TransferRates<float> rates_at(const Conditions& c) {
-  const double angle = c.degrees * std::numbers::pi / 180;
-  constexpr double kLengthCm = 1e15;
-  const auto rates = ThermalSynchrotron({kLengthCm, 1, 1}, c.hertz)
-                         .rates<float>({c.electrons_per_cm3,
-                                        c.temperature,
-                                        c.gauss * static_cast<float>(std::sin(angle)),
-                                        c.gauss * static_cast<float>(std::cos(angle)),
-                                        1,
-                                        1,
-                                        {1, 0}});
-  TransferRates<float> result = rates * static_cast<float>(1 / kLengthCm);
-  result.emission = rates.emission * static_cast<float>(ThermalSynchrotron::intensity_unit(c.hertz) / kLengthCm);
-  return result;
-}
+TransferRates<float> rates_at(const Conditions& conditions) { return cgs_rates({}, conditions).turned({1, 0}); }
 
 TEST(ThermalSynchrotron, MatchesTheValuesOfIpole) {
   const std::array<std::pair<Conditions, std::array<double, 6>>, 3> table{
@@ -63,12 +44,36 @@ TEST(ThermalSynchrotron, NoFieldMeansNoLightAndNoNan) {
   EXPECT_EQ(sum_of_magnitudes(r.emission) + r.absorption + sum_of_magnitudes(r.mixing.rotation), 0);
 }
 
+double temperature_at_ratio(double ratio) { return 1836.1527 * 0.1 * 2 / (3 * (2 + ratio)); }
+
+ElectronModel electrons(const PlasmaConfig& plasma) { return electron_model(plasma, {.gamma = 13.0 / 9}); }
+
+constexpr float kFieldAtUnitBeta = 0.8F / 9;
+
 TEST(ElectronModel, GoesFromRLowInStrongFieldsToRHighInNone) {
-  const ElectronModel model{1, 40, 1, 13.F / 9, 4.F / 3, 5.F / 3};
-  const auto expected = [](double ratio) { return 1836.1527 * 0.1 * 2 / (3 * (2 + ratio)); };
-  EXPECT_NEAR(model.temperature(1.F, 0.1F, 0.F), expected(40), 1e-4);
-  EXPECT_NEAR(model.temperature(1.F, 0.1F, 0.8F / 9), expected(20.5), 1e-4);  // beta = 1
-  EXPECT_NEAR(model.temperature(1.F, 0.1F, 1e6F), expected(1), 1e-4);
+  const ElectronModel model = electrons({.r_high = 40});
+  EXPECT_NEAR(model.temperature(1.F, 0.1F, 0.F, 0.F), temperature_at_ratio(40), 1e-4);
+  EXPECT_NEAR(model.temperature(1.F, 0.1F, kFieldAtUnitBeta, 0.F), temperature_at_ratio(20.5), 1e-4);
+  EXPECT_NEAR(model.temperature(1.F, 0.1F, 1e6F, 0.F), temperature_at_ratio(1), 1e-4);
+}
+
+TEST(ElectronModel, FixedRatioIgnoresTheField) {
+  const ElectronModel model = electrons({.temperature = Temperature::kFixedRatio, .ratio = 7});
+  EXPECT_NEAR(model.temperature(1.F, 0.1F, 0.F, 0.F), temperature_at_ratio(7), 1e-4);
+  EXPECT_NEAR(model.temperature(1.F, 0.1F, 1e6F, 0.F), temperature_at_ratio(7), 1e-4);
+}
+
+TEST(ElectronModel, CriticalBetaCoolsExponentially) {
+  const ElectronModel model =
+      electrons({.temperature = Temperature::kCriticalBeta, .beta_crit = 2, .electron_share = 0.4});
+  EXPECT_NEAR(model.temperature(1.F, 0.1F, 1e6F, 0.F), temperature_at_ratio(1.5), 1e-4);
+  EXPECT_NEAR(model.temperature(1.F, 0.1F, kFieldAtUnitBeta, 0.F), temperature_at_ratio(std::exp(0.5) / 0.4 - 1), 1e-4);
+  EXPECT_EQ(model.temperature(1.F, 0.1F, 0.F, 0.F), ElectronModel::kLeastTemperature);
+}
+
+TEST(ElectronModel, SimulationGivesTheTemperatureOfItsEntropy) {
+  EXPECT_NEAR(electrons({.temperature = Temperature::kSimulation}).temperature(8.F, 0.1F, 1.F, 0.01F), 1836.1527 * 0.02,
+              1e-4);
 }
 
 }  // namespace

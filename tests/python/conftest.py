@@ -91,3 +91,20 @@ def dumps(tmp_path_factory):
         if number % 3:
             path.unlink()
     return work / "dumps"
+
+
+@pytest.fixture(scope="session", params=["cpu", "cuda"])
+def device(request, tmp_path_factory):
+    """The setting that chooses each device."""
+    setting = f"device={request.param}"
+    if request.param == "cuda":
+        work = Work(tmp_path_factory.mktemp("device"))
+        done = subprocess.run(
+            [PROGRAM, "render", "m87.yaml", "--set", setting, "--dry-run"],
+            cwd=work.path,
+            capture_output=True,
+            text=True,
+        )
+        if "cannot use the device" in done.stderr:
+            pytest.skip("there is no usable GPU")
+    return setting

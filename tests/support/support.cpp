@@ -5,6 +5,7 @@
 #include "codec/dumps/dump_writer.hpp"
 #include "grrt/bench/synthetic_flow.hpp"
 #include "grrt/render/renderer.hpp"
+#include "grrt/source/open_source.hpp"
 
 namespace slowlight {
 
@@ -89,7 +90,7 @@ RenderConfig m87_config(const fs::path& input, int pixels, double r_max_rg) {
 Rendered render(RenderConfig config, Backend backend) {
   Reporter silent;
   Device device(backend, config.threads);
-  const std::unique_ptr<FluidSource> source = open_fluid(config.input, device, silent);
+  const std::unique_ptr<FluidSource> source = open_source(config, device, silent);
   const Timeline timeline = resolve_timeline(config, source->catalog());
   Renderer renderer({timeline, {view_of(config)}, config.memory}, *source, device);
   Rendered result{{}, renderer.plan().passes(), {}};

@@ -1,0 +1,6 @@
+# Model 2 of Gold et al. (2020, ApJ 897, 148), which gives 1.4360 Jy.
+source: {model: gold, spin: 0, absorption: 0, spectral_index: -2, flattening: 0, rotation: 1}
+black_hole: {mass: 4.063e6 Msun, distance: 7778 pc}
+camera: {inclination: 60 deg, fov: 30 M, pixels: 128, radius: 1000}
+frequencies: 230 GHz
+output: ../../out/gold_2

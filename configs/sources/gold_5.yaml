@@ -1,0 +1,6 @@
+# Model 5 of Gold et al. (2020, ApJ 897, 148), which gives 0.0255 Jy.
+source: {model: gold, spin: 0.9, absorption: 1e6, spectral_index: 0, flattening: 33.33333, rotation: 1}
+black_hole: {mass: 4.063e6 Msun, distance: 7778 pc}
+camera: {inclination: 60 deg, fov: 30 M, pixels: 128, radius: 1000}
+frequencies: 230 GHz
+output: ../../out/gold_5

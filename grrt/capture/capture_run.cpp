@@ -1,0 +1,212 @@
+#include "grrt/capture/capture_run.hpp"
+
+#include <fmt/format.h>
+
+#include <future>
+
+#include "codec/io/stopwatch.hpp"
+#include "codec/io/text.hpp"
+#include "grrt/capture/capture_writer.hpp"
+#include "grrt/capture/row_transfer.hpp"
+#include "grrt/output/movie.hpp"
+#include "grrt/plan/schedule.hpp"
+#include "grrt/render/renderer.hpp"
+#include "grrt/run/run_report.hpp"
+#include "grrt/source/open_source.hpp"
+#include "kernels/platform/host_memory.hpp"
+
+namespace slowlight {
+namespace {
+
+constexpr std::size_t kBlockRays = 256;
+
+std::vector<Pixel> chosen_pixels(const RenderConfig& config) {
+  if (config.capture.count > 0) {
+    return PixelSample::of(config.camera, config.capture.count).pixels;
+  }
+  std::vector<Pixel> pixels;
+  std::ranges::transform(config.capture.pixels, std::back_inserter(pixels),
+                         [](const std::array<int, 2>& at) { return Pixel{at[0], at[1]}; });
+  const PixelOrder order{config.camera.width, config.camera.height};
+  for (std::size_t ray = 0; config.capture.pixels.empty() && ray < order.ray_count(); ++ray) {
+    if (order.contains(order.pixel(ray))) {
+      pixels.push_back(order.pixel(ray));
+    }
+  }
+  return pixels;
+}
+
+RenderConfig capturable(RenderConfig config) {
+  const char* obstacle =
+      !config.source.has_volume()     ? "this source has no plasma to sample. Choose another"
+      : config.camera.supersample > 1 ? "a supersampled pixel has many rays. Set `camera.supersample` to 1"
+      : config.frequencies_hz.size() > kMaxChannels ? "at most 8 frequencies share their samples. List fewer"
+                                                    : nullptr;
+  if (obstacle != nullptr) {
+    throw InputError(fmt::format("cannot capture the rays: {}.", obstacle));
+  }
+  if (config.movie != MovieFormat::kNone) {
+    require_ffmpeg();
+  }
+  return config;
+}
+
+class CaptureRun {
+ public:
+  CaptureRun(RenderConfig config, bool overwrite, Reporter& reporter)
+      : reporter_(reporter),
+        device_(choose_backend(config.device), config.threads),
+        source_(open_source(config, device_, reporter)),
+        job_(capturable(std::move(config)), source_->catalog(), overwrite),
+        config_(job_.config),
+        path_(config_.output / "capture.h5"),
+        pixels_(chosen_pixels(config_)) {
+    if (!overwrite && std::filesystem::exists(path_)) {
+      throw InputError(fmt::format("'{}' exists. Set `output` to another folder, or pass --overwrite to replace it.",
+                                   path_.string()));
+    }
+  }
+
+  void run(std::ostream& results) {
+    const Stopwatch stopwatch;
+    reporter_.note(describe_job(config_, job_.timeline, source_->catalog()));
+    make_folder(config_.output);
+    Scene fitted{job_.timeline, {view_of(config_)}, config_.memory};
+    fit_mass_units(fitted, *source_, device_, reporter_);
+    config_.plasma = fitted.views[0].models[0].plasma;
+    require_disk_space();
+    std::string summary;
+    std::optional<double> flux_jy;
+    do {
+      summary = capture();
+      flux_jy = fitted_flux_jy(config_, job_.output.summarize());
+    } while (flux_jy && job_.correction.apply(config_.plasma, *flux_jy));
+    JobResult result{&job_};
+    std::ranges::transform(job_.output.summarize(), std::back_inserter(result.means), &MovieSummary::mean_measures);
+    job_.output.make_products(device_.threads(), spare_bytes(config_, device_), reporter_);
+    results << describe_light(result) << summary << describe_memory(device_)
+            << fmt::format("Time:     {:.3g} s\nOutput:   {}\n", stopwatch.seconds(), config_.output.string());
+  }
+
+ private:
+  View view_of_pixels(std::span<const Pixel> pixels, bool captures) const {
+    return {config_.camera, config_.quality, view_of(config_).models, {{pixels.begin(), pixels.end()}, {}},
+            false,          captures};
+  }
+
+  /// The samples are counted only if a generous guess does not fit.
+  void require_disk_space() {
+    const double free = static_cast<double>(std::filesystem::space(config_.output).available);
+    const double bytes_per_sample = 40.0 + 36.0 * static_cast<double>(config_.frequencies_hz.size());
+    const double rays = static_cast<double>(pixels_.size()) * job_.timeline.frame_count();
+    if (rays * 20'000 * bytes_per_sample < free) {
+      return;
+    }
+    std::vector<Pixel> sample;
+    for (std::size_t index = 0; index < pixels_.size(); index += pixels_.size() / 256 | 1) {
+      sample.push_back(pixels_[index]);
+    }
+    const Scene scene{job_.timeline.with_frames({0}), {view_of_pixels(sample, false)}, config_.memory};
+    const RenderStatistics counted =
+        Renderer(scene, *source_, device_).render([](std::vector<Frame>&&) {}, reporter_, "Counting samples");
+    const double needed = rays * counted.samples[0] / static_cast<double>(sample.size()) * bytes_per_sample;
+    if (needed > free) {
+      throw InputError(
+          fmt::format("a capture of {:.0f} rays takes about {}, but '{}' has {} free. Choose fewer with "
+                      "`capture.count` or `capture.pixels`, or another `output`.",
+                      rays, format_bytes(static_cast<std::size_t>(needed)), config_.output.string(),
+                      format_bytes(static_cast<std::size_t>(free))));
+    }
+  }
+
+  /// A ray's samples are held until its frame closes, so the pixels are taken in parts. The last shares its sweep with
+  /// the whole image.
+  std::string capture() {
+    const bool is_slow = job_.timeline.light == Light::kSlow;
+    const std::size_t open_frames = is_slow ? job_.timeline.frame_count() : 1;
+    const std::size_t ray_samples = config_.quality == Quality::kReference ? 2500 : 500;
+    const std::size_t ray_bytes = ray_samples * 3 * sizeof(CapturedSample);
+    const std::size_t block_bytes = 3 * kBlockRays * ray_samples * sizeof(float) * (19 + 12 * config_.frequencies_hz.size());
+    const std::size_t budget = config_.memory.kind == MemoryBudget::Kind::kFixed ? config_.memory.bytes
+                               : config_.memory.kind == MemoryBudget::Kind::kLow ? 512 * kMiB
+                                                                                 : available_host_bytes();
+    const std::size_t part =
+        std::clamp<std::size_t>(budget / 4 / ray_bytes / open_frames / kLaneAlignment, 1, is_slow ? 512 : 64) *
+        kLaneAlignment;
+
+    const FluidCatalog& catalog = source_->catalog();
+    const RowTransfer transfer(config_, catalog.simulation);
+    CaptureWriter writer(path_, device_.threads());
+    std::future<void> writing = std::async(std::launch::deferred, [] {});
+    std::vector<std::vector<PixelLight>> light(job_.timeline.frame_count());
+    const ConfigText text = to_yaml(config_);
+    CaptureHeader header{text.images + text.execution, input_digest(), catalog.simulation,
+                         job_.timeline.clock_times_tg};
+    for (std::size_t first = 0; first < pixels_.size(); first += part) {
+      const auto pixels = std::span(pixels_).subspan(first, std::min(part, pixels_.size() - first));
+      const bool is_last = first + part >= pixels_.size();
+      const std::size_t held =
+          pixels.size() * open_frames * ray_bytes + block_bytes;
+      Scene scene{job_.timeline,
+                  {view_of_pixels(pixels, true)},
+                  config_.memory,
+                  held + OutputFolder::host_bytes(config_, job_.timeline.frame_count())};
+      if (is_last) {
+        scene.views.push_back(view_of(config_));
+      }
+      Renderer renderer(scene, *source_, device_);
+      if (is_last) {
+        job_.output.take_stock(false);
+        job_.record.write();
+        job_.output.begin(true);
+      }
+      const auto record = [&](std::vector<Frame>&& views) {
+        const SampleSorter sorter(views[0], pixels, plasma_units(scene.views[0].models[0]), catalog.simulation.gamma);
+        std::vector<PixelLight>& frame_light = light[views[0].index];
+        for (std::size_t ray = 0; ray < pixels.size(); ray += kBlockRays) {
+          CaptureRows rows = sorter.rows(ray, std::min(kBlockRays, pixels.size() - ray), device_.threads());
+          std::ranges::copy(transfer.complete(rows), std::back_inserter(frame_light));
+          writing.get();
+          writing = std::async(std::launch::async, [&writer, block = std::move(rows)] { writer.append(block); });
+        }
+        if (is_last) {
+          std::ranges::for_each(std::exchange(frame_light, {}),
+                                [&](const PixelLight& pixel) { pixel.put_into(views[1], config_.camera.height); });
+          header.accretion.push_back(views[1].accretion);
+          job_.output.add(std::move(views[1]));
+        }
+      };
+      Reporter silent;
+      renderer.render(record, pixels.size() == pixels_.size() ? reporter_ : silent, "Capturing");
+      reporter_.progress("Capturing", static_cast<double>(first + pixels.size()) / static_cast<double>(pixels_.size()),
+                         fmt::format("{} of {} pixels", first + pixels.size(), pixels_.size()));
+    }
+    writing.get();
+    writer.finish(header);
+    return fmt::format("Capture:  {} of {} in {}, in {}\n", counted(writer.row_count(), "sample"),
+                       counted(writer.ray_count(), "ray"), format_bytes(std::filesystem::file_size(path_)),
+                       path_.string());
+  }
+
+  std::string input_digest() const {
+    const Schedule schedule(job_.timeline, source_->catalog());
+    return source_->catalog().digest_of(
+        {schedule.states_of(0).first, schedule.states_of(job_.timeline.frame_count() - 1).last});
+  }
+
+  Reporter& reporter_;
+  Device device_;
+  std::unique_ptr<FluidSource> source_;
+  Job job_;
+  RenderConfig& config_;
+  std::filesystem::path path_;
+  std::vector<Pixel> pixels_;
+};
+
+}  // namespace
+
+void run_capture(RenderConfig config, const RunOptions& options, Reporter& reporter, std::ostream& results) {
+  CaptureRun(std::move(config), options.overwrite, reporter).run(results);
+}
+
+}  // namespace slowlight

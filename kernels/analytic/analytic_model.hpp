@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace slowlight {
+
+/// A source that is given by formulas. docs/sources.md has them.
+struct AnalyticModel {
+  enum class Kind : std::uint8_t { kNone, kGold, kRiaf, kHotSpot, kThinDisc, kSlab };
+
+  Kind kind = Kind::kNone;
+  float spin = 0, isco_rg = 0;
+  float flattening = 0;  ///< the inverse of the height over the radius
+  float rotation = 0;    ///< Gold's l_0, or else the share of Keplerian rotation
+  float infall = 0;
+  float electrons_per_cm3 = 0, temperature = 0, field_gauss = 0;
+  float orbit_rg = 0, size_rg = 0, angular_speed = 0;
+  bool has_vertical_field = false;
+  float disc_temperature = 0;  ///< k T_0 / m_e c^2
+  /// The slab's j, alpha and rho, each for I, Q, U and V.
+  std::array<float, 4> slab_emission{}, slab_absorption{}, slab_rotation{};
+};
+
+}  // namespace slowlight
