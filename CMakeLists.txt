@@ -5,7 +5,14 @@ option(SLOWLIGHT_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(SLOWLIGHT_TESTS "Build the tests" OFF)
 option(SLOWLIGHT_WERROR "Treat warnings as errors" OFF)
 option(SLOWLIGHT_FUZZ "Build the fuzzer of the decoder, with sanitizers; needs clang" OFF)
-set(SLOWLIGHT_CPU native CACHE STRING "The processor to build for, as in -march; x86-64-v3 suits mixed clusters")
+option(SLOWLIGHT_MPI "Share jobs among the ranks of mpirun" OFF)
+option(SLOWLIGHT_PYTHON "Build the Python package; needs nanobind" OFF)
+set(usual_cpu native)
+if(SKBUILD)  # a wheel may be installed on another machine
+  string(REGEX REPLACE "^x86_64$" x86-64-v2 usual_cpu ${CMAKE_SYSTEM_PROCESSOR})
+  string(REGEX REPLACE "^aarch64$" armv8-a usual_cpu ${usual_cpu})
+endif()
+set(SLOWLIGHT_CPU ${usual_cpu} CACHE STRING "The processor to build for, as in -march; x86-64-v3 suits mixed clusters")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -14,8 +21,11 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+include(GNUInstallDirs)
 include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)
 
@@ -25,7 +35,8 @@ target_compile_definitions(slowlight_options INTERFACE
   SLOWLIGHT_VERSION="${PROJECT_VERSION}" SLOWLIGHT_WITH_CUDA=$<BOOL:${SLOWLIGHT_WITH_CUDA}>)
 # Fused multiply-adds are off except where a kernel asks for them: the codec's bits must not depend on the machine.
 # GCC can give one stack slot to two live arrays of inlined loops, which corrupts the transfer unless reuse is off.
-set(cxx_options -march=${SLOWLIGHT_CPU} -ffp-contract=off -fno-math-errno $<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none>
+set(cxx_options -march=${SLOWLIGHT_CPU} -ffp-contract=off -fno-math-errno -fno-semantic-interposition
+  $<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none>
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>
   $<$<BOOL:${SLOWLIGHT_WERROR}>:-Werror>)
 target_compile_options(slowlight_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>"
@@ -47,6 +58,13 @@ add_subdirectory(kernels)
 add_subdirectory(codec)
 add_subdirectory(grrt)
 add_subdirectory(app)
+if(SLOWLIGHT_PYTHON)
+  add_subdirectory(python)
+endif()
+if(NOT SKBUILD AND NOT SLOWLIGHT_FUZZ)
+  add_subdirectory(capi)
+  install(DIRECTORY configs data docs DESTINATION ${CMAKE_INSTALL_DATADIR}/slowlight)
+endif()
 if(SLOWLIGHT_TESTS)
   enable_testing()
   add_subdirectory(tests)

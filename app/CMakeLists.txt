@@ -1,6 +1,12 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(slowlight ${sources})
 target_link_libraries(slowlight PRIVATE slowlight_grrt CLI11::CLI11)
+target_compile_definitions(slowlight PRIVATE SLOWLIGHT_WITH_MPI=$<BOOL:${SLOWLIGHT_MPI}>)
+if(SLOWLIGHT_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  target_link_libraries(slowlight PRIVATE MPI::MPI_CXX)
+endif()
 # CLI11 is slow to compile, so that is done once, and lightly.
 set_target_properties(slowlight PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(slowlight PRIVATE -O1)

@@ -16,10 +16,12 @@ void add_decode_command(CLI::App& app, Reporter& reporter);
 void add_watch_command(CLI::App& app, Reporter& reporter);
 void add_verify_command(CLI::App& app, Reporter& reporter);
 void add_score_command(CLI::App& app, Reporter& reporter);
+void add_config_command(CLI::App& app, Reporter& reporter);
 void add_bench_command(CLI::App& app, Reporter& reporter);
 void add_info_command(CLI::App& app, Reporter& reporter);
 
 void add_set_option(CLI::App& command, std::vector<std::string>& overrides);
+void add_shard_option(CLI::App& command, std::string& shard);
 void add_threads_option(CLI::App& command, int& threads);
 void add_device_option(CLI::App& command, DeviceChoice& device);
 

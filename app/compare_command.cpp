@@ -1,5 +1,6 @@
 #include <iostream>
 
+#include "app/cluster.hpp"
 #include "app/commands.hpp"
 #include "grrt/compare/compare_run.hpp"
 #include "kernels/platform/errors.hpp"
@@ -10,6 +11,7 @@ void add_compare_command(CLI::App& app, Reporter& reporter) {
   struct Arguments {
     std::vector<std::string> configs, overrides, images;
     RunOptions options;
+    std::string shard;
     double blur_uas = 0;
     bool json = false;
   };
@@ -19,6 +21,7 @@ void add_compare_command(CLI::App& app, Reporter& reporter) {
   CLI::Option* configs =
       command->add_option("CONFIG", arguments->configs, "Configs with a `compare` block; several share one table");
   add_set_option(*command, arguments->overrides);
+  add_shard_option(*command, arguments->shard);
   command->add_flag("--dry-run", arguments->options.dry_run,
                     "Print the frames, the bytes to read and the memory, and stop");
   command->add_flag("--overwrite", arguments->options.overwrite, "Replace results that were made with other settings");
@@ -45,7 +48,7 @@ void add_compare_command(CLI::App& app, Reporter& reporter) {
     for (const std::string& path : arguments->configs) {
       models.push_back(read_render_config({path}, arguments->overrides, reporter));
     }
-    run_comparison(std::move(models), arguments->options, reporter, std::cout);
+    run_comparison(std::move(models), arguments->options, *join_team(arguments->shard), reporter, std::cout);
   });
 }
 

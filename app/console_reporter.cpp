@@ -7,6 +7,8 @@
 #include <cmath>
 #include <utility>
 
+#include "app/cluster.hpp"
+
 namespace slowlight {
 namespace {
 
@@ -34,11 +36,20 @@ void ConsoleReporter::clear_bar() {
 }
 
 void ConsoleReporter::note(const std::string& message) {
+  if (!is_follower()) {
+    print(message);
+  }
+}
+
+void ConsoleReporter::print(const std::string& message) {
   clear_bar();
   fmt::print(stream_, "{}\n", message);
 }
 
 void ConsoleReporter::progress(const std::string& activity, double done, const std::string& detail) {
+  if (is_follower()) {
+    return;
+  }
   const Time now = std::chrono::steady_clock::now();
   const auto seconds_since = [&](Time then) { return std::chrono::duration<double>(now - then).count(); };
   const bool is_new = activity != activity_;

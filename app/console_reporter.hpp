@@ -13,13 +13,15 @@ class ConsoleReporter : public Reporter {
   explicit ConsoleReporter(std::FILE* stream);
 
   void note(const std::string& message) override;
-  void warn(const std::string& message) override { note("warning: " + message); }
+  void warn(const std::string& message) override { print("warning: " + message); }
+  void fail(const std::string& message) { print("error: " + message); }
   void progress(const std::string& activity, double done, const std::string& detail) override;
 
  private:
   using Time = std::chrono::steady_clock::time_point;
 
   void clear_bar();
+  void print(const std::string& message);
 
   std::FILE* stream_;
   bool is_terminal_;

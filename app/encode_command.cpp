@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
+#include "app/cluster.hpp"
 #include "app/encode_arguments.hpp"
-#include "codec/encode/encode_dumps.hpp"
+#include "codec/encode/encode_shards.hpp"
 #include "codec/io/stopwatch.hpp"
 #include "codec/io/text.hpp"
 #include "kernels/platform/host_memory.hpp"
@@ -12,11 +13,19 @@ void add_encode_command(CLI::App& app, Reporter& reporter) {
   const auto arguments = std::make_shared<EncodeArguments>();
   CLI::App* command = app.add_subcommand("encode", "Pack dumps into an archive, or continue one");
   arguments->add_to(*command, "A folder of dumps, or one dump");
-  command->callback([arguments, &reporter] {
+  const auto shard = std::make_shared<std::string>();
+  add_shard_option(*command, *shard);
+  command->callback([arguments, shard, &reporter] {
+    const std::unique_ptr<Team> team = join_team(*shard);
     const Stopwatch stopwatch;
     const EncodeOptions options = arguments->options();
     const DumpSeries series = find_dumps(arguments->dumps, reporter);
-    const EncodeSummary summary = encode_dumps(series, arguments->archive, options, reporter);
+    const std::optional<EncodeSummary> summary =
+        team->count > 1 ? encode_in_team(series, arguments->archive, options, *team, reporter)
+                        : encode_dumps(series, arguments->archive, options, reporter);
+    if (!summary) {
+      return;
+    }
     const Archive archive(arguments->archive);
     const std::size_t states = archive.manifest().times_tg.size();
     fmt::print("Archive:  {}, with {} ({})\n", arguments->archive, counted(states, "state"),
@@ -27,7 +36,7 @@ void add_encode_command(CLI::App& app, Reporter& reporter) {
                  static_cast<double>(series.stored_bytes) / static_cast<double>(archive.stored_bytes()));
     }
     fmt::print("\nTime:     {:.3g} s for {}, {:.3g} s of it reading them\n", stopwatch.seconds(),
-               counted(summary.appended, "dump"), summary.reading_seconds);
+               counted(summary->appended, "dump"), summary->reading_seconds);
     fmt::print("Memory:   {} at the peak\n", format_bytes(peak_resident_host_bytes()));
   });
 }

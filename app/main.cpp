@@ -1,8 +1,11 @@
 #include <CLI/CLI.hpp>
 #include <filesystem>
+#include <iostream>
 
+#include "app/cluster.hpp"
 #include "app/commands.hpp"
 #include "app/console_reporter.hpp"
+#include "app/stop_signals.hpp"
 #include "kernels/platform/errors.hpp"
 
 namespace slowlight {
@@ -14,9 +17,9 @@ int run(int argc, char** argv, Reporter& reporter) {
   CLI::App app("Polarized slow-light movies of black holes, from GRMHD dumps or a dense archive of them.", "slowlight");
   app.set_version_flag("--version", "slowlight " SLOWLIGHT_VERSION);
   app.require_subcommand(0, 1);
-  for (const auto add :
-       {add_render_command, add_compare_command, add_capture_commands, add_encode_command, add_decode_command,
-        add_watch_command, add_verify_command, add_score_command, add_info_command, add_bench_command}) {
+  for (const auto add : {add_render_command, add_compare_command, add_capture_commands, add_encode_command,
+                         add_decode_command, add_watch_command, add_verify_command, add_score_command, add_info_command,
+                         add_config_command, add_bench_command}) {
     add(app, reporter);
   }
   try {
@@ -36,13 +39,18 @@ int run(int argc, char** argv, Reporter& reporter) {
 
 int main(int argc, char** argv) {
   using namespace slowlight;
+  handle_stop_signals();
   ConsoleReporter reporter(stderr);
   const auto fail = [&](const std::string& message, int status) {
-    reporter.note("error: " + message);
+    reporter.fail(message);
+    leave_cluster(status);
     return status;
   };
   try {
-    return run(argc, argv, reporter);
+    const int status = run(argc, argv, reporter);
+    std::cout.flush();
+    leave_cluster(status);
+    return status;
   } catch (const InputError& error) {
     return fail(error.what(), kUserCanMend);
   } catch (const std::filesystem::filesystem_error& error) {

@@ -49,6 +49,10 @@ void add_set_option(CLI::App& command, std::vector<std::string>& overrides) {
       ->take_all();
 }
 
+void add_shard_option(CLI::App& command, std::string& shard) {
+  command.add_option("--shard", shard, "Do part i of n, counted from 1, as in a job array")->type_name("I/N");
+}
+
 void add_threads_option(CLI::App& command, int& threads) {
   command.add_option("--threads", threads, "CPU threads; every core by default")->check(CLI::Range(1, 4096));
 }

@@ -2,7 +2,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libgomp.a
   OUTPUT_VARIABLE static_gomp OUTPUT_STRIP_TRAILING_WHITESPACE)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND EXISTS ${static_gomp})  # kernels/platform/device.cpp says why
-  set_target_properties(OpenMP::OpenMP_CXX PROPERTIES INTERFACE_LINK_LIBRARIES "${static_gomp};${CMAKE_DL_LIBS}")
+  set_target_properties(OpenMP::OpenMP_CXX PROPERTIES INTERFACE_LINK_LIBRARIES
+    "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${static_gomp},-lgomp>;${CMAKE_DL_LIBS}")
 endif()
 find_package(Threads REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)

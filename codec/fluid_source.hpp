@@ -21,6 +21,9 @@ struct StateRange {
   bool operator==(const StateRange&) const = default;
 };
 
+/// The one or two states that make up a time.
+StateRange states_around(const std::vector<double>& times_tg, double time_tg);
+
 /// What a source holds.
 struct FluidCatalog {
   Simulation simulation;

@@ -17,7 +17,7 @@ ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device
                true,
                archive_.stored_bytes()} {
   const Manifest& manifest = archive_.manifest();
-  require_one_level(manifest.layout, folder);
+
   for (int state = 0; state < std::ssize(manifest.times_tg); ++state) {
     const FileId file = archive_.file_of(state);
     catalog_.digests.push_back((file.is_anchor ? manifest.anchors : manifest.groups)[file.number].header_checksum);

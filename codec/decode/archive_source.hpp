@@ -9,6 +9,7 @@ class ArchiveSource : public FluidSource {
  public:
   ArchiveSource(const std::filesystem::path& folder, Device& device, const std::string& entropy);
 
+  const Archive& archive() const { return archive_; }
   const FluidCatalog& catalog() const override { return catalog_; }
   LoadCost load_cost(std::size_t tiles) const override;
   std::size_t estimate_bytes(StateRange states, std::span<const int> tiles) const override;

@@ -80,11 +80,13 @@ ChannelPlace find_scalar(const DumpLayout& layout, const std::string& name) {
           : fmt::format("the input has no `{}`. Choose from: {}.", name, fmt::join(names, ", ")));
 }
 
-void require_one_level(const DumpLayout& layout, const std::filesystem::path& path) {
-  if (layout.blocks.refined) {
-    throw InputError(
-        fmt::format("cannot render '{}': its mesh is refined, which is not supported. Regrid it to one level first.",
-                    path.string()));
+void warn_of_newer_format(const DumpHeader& header, Reporter& reporter) {
+  constexpr int kNewestKnown = 4;
+  if (header.format_version > kNewestKnown) {
+    reporter.warn(
+        fmt::format("the dumps are in Parthenon's output format {}, and the newest known is {}. Their shapes agree "
+                    "with that, so they are read as it is.",
+                    header.format_version, kNewestKnown));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "codec/grid/simulation.hpp"
 #include "codec/io/hdf5.hpp"
+#include "codec/io/reporter.hpp"
 #include "kernels/plasma/primitives.hpp"
 
 namespace slowlight {
@@ -53,11 +54,21 @@ struct DumpLayout {
   bool operator==(const DumpLayout&) const = default;
 };
 
+struct RefinedBlock {
+  int level;
+  Index3 location;  ///< in blocks of its own level
+
+  bool operator==(const RefinedBlock&) const = default;
+};
+
 struct DumpHeader {
   DumpFormat format = DumpFormat::kKharma;
   double time_tg = 0;
   Simulation simulation;
   DumpLayout layout;
+  std::vector<RefinedBlock> refined_blocks;  ///< empty for a mesh of one level
+  bool refines_adaptively = false;
+  int format_version = 0;  ///< Parthenon's
 };
 
 struct KharmaField {
@@ -85,8 +96,8 @@ void require_fields(const DumpLayout& layout, const std::vector<std::string>& da
 /// A cell-centred scalar beside the primitives, named as in `Kel_Howes`, `prims.Kel_Howes` or `prims[9]`. Throws an
 /// InputError that lists the names.
 ChannelPlace find_scalar(const DumpLayout& layout, const std::string& name);
-/// Throws an InputError for a refined mesh, which can be archived but not rendered.
-void require_one_level(const DumpLayout& layout, const std::filesystem::path& path);
+/// Warns if the dump's format is newer than those that are known.
+void warn_of_newer_format(const DumpHeader& header, Reporter& reporter);
 
 /// Adds the file and the remedy.
 std::string explain_bad_dump(const std::filesystem::path& path, const hdf5::Error& cause);

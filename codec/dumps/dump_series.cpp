@@ -117,7 +117,9 @@ DumpScanner::Finding DumpScanner::examine(const fs::path& path, const FileStamp&
     const double time_tg = header.time_tg;
     if (!first_) {
       first_.emplace(path, std::move(header));
-    } else if (const auto difference = find_difference(first_->second.simulation, header.simulation)) {
+    } else if (const auto difference = header.refined_blocks != first_->second.refined_blocks
+                                           ? "their refined blocks, which must be static"
+                                           : find_difference(first_->second.simulation, header.simulation)) {
       throw InputError(
           fmt::format("'{}' and '{}' are not of one run: they differ in {}. Keep each run in its own folder.",
                       first_->first.string(), path.string(), *difference));
@@ -128,6 +130,13 @@ DumpScanner::Finding DumpScanner::examine(const fs::path& path, const FileStamp&
   } catch (const hdf5::Error& cause) {
     return {stamp, std::nullopt, explain_bad_dump(path, cause)};
   }
+}
+
+void DumpScanner::Listing::report(Reporter& reporter) const {
+  report_skipped(foreign, "without fluid", reporter);
+  report_skipped(repeats, "with a repeated time", reporter);
+  warn_of_gaps(series.dumps, reporter);
+  warn_of_newer_format(series.first, reporter);
 }
 
 DumpScanner::Listing DumpScanner::scan() {
@@ -170,6 +179,7 @@ DumpSeries find_dumps(const fs::path& path, Reporter& reporter) {
   if (!fs::is_directory(path)) {
     try {
       const DumpHeader header = read_dump_header(hdf5::File::open(path));
+      warn_of_newer_format(header, reporter);
       return {header, {{path, header.time_tg}}, fs::file_size(path)};
     } catch (const hdf5::Error& cause) {
       throw InputError(explain_bad_dump(path, cause));
@@ -179,13 +189,12 @@ DumpSeries find_dumps(const fs::path& path, Reporter& reporter) {
   if (!listing.unreadable.empty()) {
     throw InputError(listing.unreadable.begin()->second);
   }
-  report_skipped(listing.foreign, "without fluid", reporter);
-  report_skipped(listing.repeats, "with a repeated time", reporter);
+  listing.report(reporter);
   if (listing.series.dumps.empty()) {
     throw InputError(fmt::format(
         "'{}' holds no KHARMA (.phdf) or iharm (.h5) dumps. Name the folder that the dumps are in.", path.string()));
   }
-  warn_of_gaps(listing.series.dumps, reporter);
+
   return std::move(listing.series);
 }
 

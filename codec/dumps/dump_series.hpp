@@ -34,6 +34,9 @@ class DumpScanner {
     double sound_before_tg = std::numeric_limits<double>::infinity();
     std::vector<std::string> foreign, repeats;
     bool changed = false;  ///< since the last scan
+
+    /// Says what was skipped, and warns of gaps and of a newer format.
+    void report(Reporter& reporter) const;
   };
 
   /// Throws if the dumps are not one history of one run.

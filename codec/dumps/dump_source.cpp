@@ -10,6 +10,11 @@
 namespace slowlight {
 namespace {
 
+std::uint64_t digest_of_dump(const DumpEntry& dump) {
+  const FileStamp stamp = stamp_of(dump.path).value_or(FileStamp());
+  return checksum(bytes_of(fmt::format("{} {} {}", dump.time_tg, stamp.size, stamp.modified_ns)));
+}
+
 /// Groups about as long as those of an archive of dense dumps: 2.5 M, and at most 25 intervals.
 std::vector<int> group_edges(const std::vector<double>& times_tg) {
   std::vector<int> edges{0};
@@ -26,18 +31,13 @@ std::vector<int> group_edges(const std::vector<double>& times_tg) {
 
 DumpSource::DumpSource(DumpSeries series, Device& device, std::string entropy)
     : series_(std::move(series)), device_(device), entropy_(std::move(entropy)), uploaded_(device) {
-  require_one_level(series_.first.layout, series_.dumps.front().path);
   wanted_of(series_.first.layout);
   catalog_.simulation = series_.first.simulation;
-  catalog_.tiling = default_tiling(catalog_.simulation.cells);
+  catalog_.tiling = mesh_parts(series_.first.layout).front().tiling;
   std::ranges::transform(series_.dumps, std::back_inserter(catalog_.times_tg), &DumpEntry::time_tg);
   catalog_.group_edges = group_edges(catalog_.times_tg);
   catalog_.stored_bytes = series_.stored_bytes;
-  for (const DumpEntry& dump : series_.dumps) {
-    const FileStamp stamp = stamp_of(dump.path).value_or(FileStamp());
-    catalog_.digests.push_back(
-        checksum(bytes_of(fmt::format("{} {} {}", dump.time_tg, stamp.size, stamp.modified_ns))));
-  }
+  std::ranges::transform(series_.dumps, std::back_inserter(catalog_.digests), digest_of_dump);
 }
 
 DumpLayout DumpSource::wanted_of(const DumpLayout& layout) const {
@@ -77,7 +77,6 @@ void DumpSource::read(int state, std::span<const int> tiles) {
   state_in_memory_ = -1;
   const DumpEntry& dump = series_.dumps[state];
   with_open_dump(dump, catalog_.simulation, [&](const hdf5::File& file, const DumpHeader& header) {
-    require_one_level(header.layout, dump.path);
     const DumpLayout layout = wanted_of(header.layout);
     const bool is_compressed =
         H5Pget_nfilters(hdf5::Handle(H5Dget_create_plist(file.dataset(layout.fields[0].dataset)), "read a layout")) > 0;
@@ -86,6 +85,9 @@ void DumpSource::read(int state, std::span<const int> tiles) {
       pages_ = is_compressed ? DumpValues::Pages() : values_.pages_of(loaded_part(layout), tiles);
     }
     const DumpValues::ReadResult result = values_.read(file, header.layout, device_.threads(), pages_);
+    if (digest_of_dump(dump) != catalog_.digests[state]) {
+      throw hdf5::Error("it has been rewritten since the folder was listed");
+    }
     counts_.bytes += result.bytes;
     is_whole_ = result.is_whole;
   });

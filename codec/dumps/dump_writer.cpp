@@ -46,8 +46,8 @@ hdf5::File dump_without_fields(const Simulation& simulation, double time_tg) {
 
 }  // namespace
 
-void write_kharma_dump(const std::filesystem::path& path, const Simulation& simulation, double time_tg,
-                       std::span<const float> primitives, bool deflated) {
+hdf5::File kharma_dump_in_memory(const Simulation& simulation, double time_tg, std::span<const float> primitives,
+                                 bool deflated) {
   hdf5::File file = dump_without_fields(simulation, time_tg);
   const float* next = primitives.data();
   for (const auto& [name, components] : kKharmaPrimitives) {
@@ -59,7 +59,12 @@ void write_kharma_dump(const std::filesystem::path& path, const Simulation& simu
     file.write({name}, shape, next, deflated);
     next += hdf5::element_count(shape);
   }
-  publish_file(path, file.image(), Durability::kAtomic);
+  return file;
+}
+
+void write_kharma_dump(const std::filesystem::path& path, const Simulation& simulation, double time_tg,
+                       std::span<const float> primitives, bool deflated) {
+  publish_file(path, kharma_dump_in_memory(simulation, time_tg, primitives, deflated).image(), Durability::kAtomic);
 }
 
 void write_linked_dump(const std::filesystem::path& path, const Simulation& simulation, double time_tg,

@@ -4,10 +4,13 @@
 #include <span>
 
 #include "codec/grid/simulation.hpp"
+#include "codec/io/hdf5.hpp"
 
 namespace slowlight {
 
-/// Writes primitives, ordered [channel][x3][x2][x1], as a KHARMA dump of one block with the least metadata that reads.
+/// Primitives, ordered [channel][x3][x2][x1], as a KHARMA dump of one block with the least metadata that reads.
+hdf5::File kharma_dump_in_memory(const Simulation& simulation, double time_tg, std::span<const float> primitives,
+                                 bool deflated = false);
 void write_kharma_dump(const std::filesystem::path& path, const Simulation& simulation, double time_tg,
                        std::span<const float> primitives, bool deflated = false);
 

@@ -70,6 +70,20 @@ Simulation read_simulation(const hdf5::File& file) {
   return simulation;
 }
 
+std::vector<int> read_locations(const hdf5::File& file, std::size_t blocks) {
+  return file.values<int>({file.has({"Blocks/loc.lx123"}) ? "Blocks/loc.lx123" : "LogicalLocations"}, 3 * blocks);
+}
+
+std::vector<RefinedBlock> read_refined_blocks(const hdf5::File& file) {
+  const std::vector<int> levels = file.values<int>({"Levels"});
+  const std::vector<int> places = read_locations(file, levels.size());
+  std::vector<RefinedBlock> blocks(levels.size());
+  for (std::size_t block = 0; block < blocks.size(); ++block) {
+    blocks[block] = {levels[block], {places[3 * block], places[3 * block + 1], places[3 * block + 2]}};
+  }
+  return blocks;
+}
+
 BlockLayout read_blocks(const hdf5::File& file, const Index3& cells, const Index3& block_size) {
   BlockLayout blocks;
   const auto count = static_cast<std::size_t>(std::max(file.value<int>({"Info", "NumMeshBlocks"}), 1));
@@ -92,8 +106,7 @@ BlockLayout read_blocks(const hdf5::File& file, const Index3& cells, const Index
   if (count != volume(blocks.counts)) {
     throw Error(fmt::format("it has {} blocks, but its grid needs {}", count, volume(blocks.counts)));
   }
-  const auto places =
-      file.values<int>({file.has({"Blocks/loc.lx123"}) ? "Blocks/loc.lx123" : "LogicalLocations"}, 3 * count);
+  const std::vector<int> places = read_locations(file, count);
   blocks.block_at.assign(count, -1);
   for (std::size_t block = 0; block < count; ++block) {
     std::size_t place = 0;
@@ -185,6 +198,12 @@ DumpHeader read_kharma_header(const hdf5::File& file) {
   }
   find_primitives(header.layout, block_size);
   header.simulation = read_simulation(file);
+  const auto info = [&](const char* name) { return file.has({"Info", name}) ? file.value<int>({"Info", name}) : 0; };
+  header.format_version = info("OutputFormatVersion");
+  if (header.layout.blocks.refined) {
+    header.refined_blocks = read_refined_blocks(file);
+    header.refines_adaptively = info("Refine") != 0;
+  }
   return header;
 }
 

@@ -6,6 +6,7 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #include "codec/decode/tile_decoder.hpp"
@@ -27,7 +28,8 @@ constexpr std::string_view kLockName = ".lock";
 void require_unused(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    if (name != kLockName && name != anchor_file_name(0) && !name.ends_with(kPartialSuffix)) {
+    if (name != kLockName && name != FolderTurn::kLockName && name != anchor_file_name(0) &&
+        !name.ends_with(kPartialSuffix)) {
       throw InputError(
           fmt::format("cannot make an archive in '{}': it holds '{}' but no {}. Name a new or empty folder.",
                       folder.string(), name, kManifestName));
@@ -108,27 +110,52 @@ std::span<const DumpEntry> ArchiveWriter::still_to_append(std::span<const DumpEn
   return dumps.subspan(known);
 }
 
-StateRecord ArchiveWriter::read_dump(const DumpEntry& dump, bool is_anchor, int state,
-                                     const std::vector<GroupBuffer>& buffers) {
-  const std::optional<FileStamp> stamp = stamp_of(dump.path);
-  StateRecord record{dump.path.filename().string()};
-  with_open_dump(dump, manifest_.simulation, [&](const hdf5::File& file, const DumpHeader& header) {
-    const Stopwatch stopwatch;
-    values_.read(file, header.layout, host_.threads());
-    record.source_checksum = checksum_of_file(dump.path);
-    reading_seconds_ += stopwatch.seconds();
-    record.skeleton = make_skeleton(file, values_, manifest_.dropped);
-    if (stamp != stamp_of(dump.path)) {
-      throw hdf5::Error("it changed while it was being read");
+void ArchiveWriter::count_bad_cells(int state, double time_tg) {
+  const Tiling& tiling = parts_[0].tiling;
+  const GroupBuffer& buffer = buffers_[0];
+  std::vector<std::vector<int>> bad(tiling.tile_count());
+  parallel_for(bad.size(), host_.threads(), [&](std::size_t tile) {
+    const float* values = buffer.values + buffer.plane(tile, state, 0);
+    std::array<float, kMostTileCells> zeros{};  // a value that is not finite turns its own into NaN
+    for (int channel = 0; channel < kChannels; ++channel) {
+      for (int cell = 0; cell < buffer.cells; ++cell) {
+        zeros[cell] += 0 * values[channel * buffer.cells + cell];
+      }
+    }
+    for (int cell = 0; cell < buffer.cells; ++cell) {
+      if (!(std::min(values[cell], values[buffer.cells + cell]) > zeros[cell]) &&
+          tiling.place_of(tiling.cell_at(static_cast<int>(tile), cell)).second == cell) {
+        bad[tile].push_back(cell);
+      }
     }
   });
-  record.fields = find_corrections(values_, is_anchor);
+  std::size_t count = 0;
+  for (int tile = 0; tile < std::ssize(bad); ++tile) {
+    if (!bad[tile].empty()) {
+      bad_cells_.add(time_tg, count += bad[tile].size(), tiling.cell_at(tile, bad[tile][0]));
+    }
+  }
+}
+
+void ArchiveWriter::report_bad_cells(Reporter& reporter) {
+  std::exchange(bad_cells_, {}).report("They are stored as they are.", reporter);
+}
+
+/// Takes the fields that have just been read from the dump.
+void ArchiveWriter::add_values(const hdf5::File& dump, double time_tg, StateRecord record) {
+  const auto state = static_cast<int>(times_tg_.size());
+  ensure(state < buffers_[0].states, "a group was given too many states");
+  record.skeleton = make_skeleton(dump, values_, manifest_.dropped);
+  record.fields = find_corrections(values_, state == buffers_[0].states - 1);
   for (std::size_t part = 0; part < parts_.size(); ++part) {
     parallel_for(parts_[part].tiling.tile_count(), host_.threads(), [&](std::size_t tile) {
-      values_.gather(parts_[part], static_cast<int>(tile), buffers[part].values + buffers[part].plane(tile, state, 0));
+      values_.gather(parts_[part], static_cast<int>(tile),
+                     buffers_[part].values + buffers_[part].plane(tile, state, 0));
     });
   }
-  return record;
+  count_bad_cells(state, time_tg);
+  times_tg_.push_back(time_tg);
+  records_.push_back(std::move(record));
 }
 
 /// From the archive and not from memory, so that a resumed run does exactly what an undisturbed one does.
@@ -186,36 +213,91 @@ FileEntry ArchiveWriter::write_group(const std::vector<GroupBuffer>& buffers, st
                          serialize(records));
 }
 
-void ArchiveWriter::append(std::span<const DumpEntry> dumps) {
-  ensure(!dumps.empty() && dumps.size() <= step_size(), "a group has the wrong number of dumps");
-  const bool is_first = manifest_.times_tg.empty();
-  std::vector<double> times;
-  if (!is_first) {
-    times.push_back(manifest_.times_tg.back());
-  }
-  std::ranges::transform(dumps, std::back_inserter(times), &DumpEntry::time_tg);
-  const auto states = static_cast<int>(times.size());
-  std::vector<GroupBuffer> buffers;
+void ArchiveWriter::begin_group(std::size_t count) {
+  ensure(count > 0 && count <= step_size(), "a group has the wrong number of dumps");
+  records_.clear();
+  buffers_.clear();
+  times_tg_.assign(manifest_.times_tg.end() - (manifest_.times_tg.empty() ? 0 : 1), manifest_.times_tg.end());
   for (const MeshPart& part : parts_) {
-    GroupStorage& storage = storage_.size() > buffers.size() ? storage_[buffers.size()] : storage_.emplace_back(host_);
-    buffers.push_back(
-        storage.reserve(part.tiling.tile_count(), states, part.channel_count(), part.tiling.tile_cells()));
+    GroupStorage& storage =
+        storage_.size() > buffers_.size() ? storage_[buffers_.size()] : storage_.emplace_back(host_);
+    buffers_.push_back(storage.reserve(part.tiling.tile_count(), static_cast<int>(times_tg_.size() + count),
+                                       part.channel_count(), part.tiling.tile_cells()));
   }
-  if (!is_first) {
-    load_last_anchor(buffers);
+  if (!times_tg_.empty()) {
+    load_last_anchor(buffers_);
   }
-  std::vector<StateRecord> records;
-  for (int state = is_first ? 0 : 1; state < states; ++state) {
-    records.push_back(read_dump(dumps[records.size()], state == states - 1, state, buffers));
+}
+
+void ArchiveWriter::add_state(const hdf5::File& dump, const std::string& name) {
+  const DumpHeader header = read_dump_header(dump);
+  values_.read(dump, header.layout, host_.threads());
+  add_values(dump, header.time_tg, {name});
+}
+
+void ArchiveWriter::end_group() {
+  const auto states = static_cast<int>(times_tg_.size());
+  for (std::size_t part = 0; part < parts_.size() && states < buffers_[part].states; ++part) {
+    GroupBuffer& buffer = buffers_[part];
+    const std::size_t planned_stride = buffer.tile_stride();
+    buffer.states = states;
+    for (int tile = 1; tile < parts_[part].tiling.tile_count(); ++tile) {
+      std::memmove(buffer.values + tile * buffer.tile_stride(), buffer.values + tile * planned_stride,
+                   buffer.tile_stride() * sizeof(float));
+    }
   }
-  const FileEntry anchor = write_anchor(buffers, records.back());
-  if (!is_first) {
-    manifest_.groups.push_back(states > 2 ? write_group(buffers, times, std::span(records).first(records.size() - 1))
-                                          : FileEntry());
+  const FileEntry anchor = write_anchor(buffers_, records_.back());
+  if (!manifest_.times_tg.empty()) {
+    manifest_.groups.push_back(
+        states > 2 ? write_group(buffers_, times_tg_, std::span(records_).first(records_.size() - 1)) : FileEntry());
   }
   manifest_.anchors.push_back(anchor);
-  std::ranges::transform(dumps, std::back_inserter(manifest_.times_tg), &DumpEntry::time_tg);
+  manifest_.times_tg.insert(manifest_.times_tg.end(), times_tg_.end() - std::ssize(records_), times_tg_.end());
   manifest_.anchor_states.push_back(static_cast<int>(manifest_.times_tg.size()) - 1);
+  records_.clear();
+}
+
+void ArchiveWriter::append(std::span<const DumpEntry> dumps) {
+  begin_group(dumps.size());
+  for (const DumpEntry& dump : dumps) {
+    const std::optional<FileStamp> stamp = stamp_of(dump.path);
+    with_open_dump(dump, manifest_.simulation, [&](const hdf5::File& file, const DumpHeader& header) {
+      const Stopwatch stopwatch;
+      values_.read(file, header.layout, host_.threads());
+      StateRecord record{dump.path.filename().string(), checksum_of_file(dump.path)};
+      reading_seconds_ += stopwatch.seconds();
+      add_values(file, dump.time_tg, std::move(record));
+      if (stamp != stamp_of(dump.path)) {
+        throw hdf5::Error("it changed while it was being read");
+      }
+    });
+  }
+  end_group();
+}
+
+void ArchiveWriter::join(const Archive& other) {
+  const Manifest& theirs = other.manifest();
+  if (theirs.settings != manifest_.settings || theirs.layout != manifest_.layout ||
+      theirs.anchors[0].header_checksum != manifest_.anchors.back().header_checksum) {
+    throw InputError(
+        fmt::format("'{}' does not continue '{}': its dumps or settings differ. Remove it, and run the shards again.",
+                    other.folder().string(), folder_.string()));
+  }
+  const auto link = [&](FileId file, const std::string& name) {
+    fs::remove(folder_ / name);
+    fs::create_hard_link(other.path_of(file), folder_ / name);
+  };
+  const int first_state = manifest_.anchor_states.back();
+  for (int group = 0; group < theirs.group_count(); ++group) {
+    if (theirs.groups[group].bytes > 0) {
+      link({false, group}, group_file_name(manifest_.group_count()));
+    }
+    link({true, group + 1}, anchor_file_name(manifest_.group_count() + 1));
+    manifest_.groups.push_back(theirs.groups[group]);
+    manifest_.anchors.push_back(theirs.anchors[group + 1]);
+    manifest_.anchor_states.push_back(first_state + theirs.anchor_states[group + 1]);
+  }
+  manifest_.times_tg.insert(manifest_.times_tg.end(), theirs.times_tg.begin() + 1, theirs.times_tg.end());
 }
 
 void ArchiveWriter::publish() const {

@@ -4,8 +4,12 @@
 
 #include "codec/archive/archive.hpp"
 #include "codec/archive/device_coding.hpp"
+#include "codec/dumps/bad_cells.hpp"
 
 namespace slowlight {
+
+/// The folder in an archive where the members of a team keep their GOPs until all are done.
+inline constexpr std::string_view kShardsName = "shards";
 
 struct EncodeOptions {
   CodecSettings settings;
@@ -32,16 +36,25 @@ class ArchiveWriter {
   std::size_t step_size() const { return manifest_.times_tg.empty() ? 1 : manifest_.settings.gop; }
   /// At most `step_size()` dumps. The last becomes an anchor.
   void append(std::span<const DumpEntry> dumps);
+  /// The same in steps, for dumps in memory. Unless they are in single precision, all `count` must come.
+  void begin_group(std::size_t count);
+  void add_state(const hdf5::File& dump, const std::string& name);
+  void end_group();
+  /// Appends an archive whose first state is this one's last. Its files are linked, and so stay in it too.
+  void join(const Archive& other);
   void publish() const;
   /// Frees the memory of a group. The next `append` takes it again.
   void release_memory();
 
+  /// Warns of those that were met since the last call.
+  void report_bad_cells(Reporter& reporter);
   /// The time spent reading dumps.
   double reading_seconds() const { return reading_seconds_; }
 
  private:
   void lock();
-  StateRecord read_dump(const DumpEntry& dump, bool is_anchor, int state, const std::vector<GroupBuffer>& buffers);
+  void add_values(const hdf5::File& dump, double time_tg, StateRecord record);
+  void count_bad_cells(int state, double time_tg);
   void load_last_anchor(const std::vector<GroupBuffer>& buffers);
   FileEntry write_anchor(const std::vector<GroupBuffer>& buffers, const StateRecord& record) const;
   FileEntry write_group(const std::vector<GroupBuffer>& buffers, std::span<const double> times_tg,
@@ -55,6 +68,10 @@ class ArchiveWriter {
   std::vector<MeshPart> parts_;
   std::deque<GroupStorage> storage_;
   DumpValues values_;
+  std::vector<GroupBuffer> buffers_;  ///< these three are of the group that is being filled
+  std::vector<double> times_tg_;
+  std::vector<StateRecord> records_;
+  BadCells bad_cells_;
   double reading_seconds_ = 0;
 };
 

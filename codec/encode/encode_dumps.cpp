@@ -38,6 +38,7 @@ EncodeSummary encode_dumps(const DumpSeries& series, const std::filesystem::path
     reporter.progress("Encoding", static_cast<double>(done) / static_cast<double>(dumps.size()),
                       fmt::format("{} of {} dumps", done, dumps.size()));
   }
+  writer.report_bad_cells(reporter);
   return {dumps.size(), writer.reading_seconds()};
 }
 

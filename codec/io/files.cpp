@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #define XXH_INLINE_ALL
@@ -10,6 +11,8 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <mutex>
+#include <set>
 
 #include "kernels/platform/errors.hpp"
 
@@ -21,6 +24,24 @@ namespace {
   throw InputError(
       fmt::format("cannot {} '{}': {}. {}", action, path.string(), std::generic_category().message(error),
                   full ? "Free some space and run the command again." : "Check the path and its permissions."));
+}
+
+struct Unfinished {
+  std::mutex mutex;
+  std::set<std::filesystem::path> paths;
+};
+
+Unfinished& unfinished() {
+  static Unfinished all;
+  return all;
+}
+
+/// Unless it has been finished or kept.
+void discard(const std::filesystem::path& path) {
+  const std::lock_guard lock(unfinished().mutex);
+  if (std::error_code ignored; unfinished().paths.erase(path) > 0) {
+    std::filesystem::remove_all(path, ignored);
+  }
 }
 
 }  // namespace
@@ -80,22 +101,48 @@ void OpenFile::flush_to_disk() const {
   }
 }
 
+PartialFile::PartialFile(std::filesystem::path path)
+    : whole_(std::move(path)), partial_(whole_.string() + std::string(kPartialSuffix)) {
+  const std::lock_guard lock(unfinished().mutex);
+  const OpenFile created(partial_, O_WRONLY | O_CREAT | O_TRUNC);
+  unfinished().paths.insert(partial_);
+}
+
+PartialFile::~PartialFile() { discard(partial_); }
+
+void PartialFile::publish() {
+  const std::lock_guard lock(unfinished().mutex);
+  if (std::rename(partial_.c_str(), whole_.c_str()) != 0) {
+    fail_on(whole_, "write", errno);
+  }
+  unfinished().paths.erase(partial_);
+}
+
+void abandon_unfinished_files() {
+  unfinished().mutex.lock();  // for good
+  for (std::error_code ignored; const std::filesystem::path& path : unfinished().paths) {
+    std::filesystem::remove_all(path, ignored);
+  }
+}
+
+FolderTurn::FolderTurn(const std::filesystem::path& folder) : lock_(folder / kLockName, O_RDWR | O_CREAT) {
+  if (flock(lock_.descriptor(), LOCK_EX) != 0) {
+    throw InputError(
+        fmt::format("cannot lock '{}': {}. Processes can share only a file system with locks (on Lustre, the "
+                    "mount option `flock`).",
+                    folder.string(), std::generic_category().message(errno)));
+  }
+}
+
 void publish_with(const std::filesystem::path& path, Durability durability,
                   const std::function<void(const OpenFile&)>& write) {
-  const std::filesystem::path partial = path.string() + std::string(kPartialSuffix);
-  try {
-    const OpenFile file(partial, O_WRONLY | O_CREAT | O_TRUNC);
-    write(file);
-    if (durability == Durability::kDurable) {
-      file.flush_to_disk();
-    }
-    if (std::rename(partial.c_str(), path.c_str()) != 0) {
-      fail_on(path, "write", errno);
-    }
-  } catch (...) {
-    unlink(partial.c_str());
-    throw;
+  PartialFile partial(path);
+  const OpenFile file(partial.path(), O_WRONLY);
+  write(file);
+  if (durability == Durability::kDurable) {
+    file.flush_to_disk();
   }
+  partial.publish();
   if (durability == Durability::kDurable) {
     OpenFile(std::filesystem::absolute(path).parent_path(), O_RDONLY | O_DIRECTORY).flush_to_disk();
   }
@@ -166,12 +213,15 @@ ScratchFolder::ScratchFolder(const std::filesystem::path& parent, std::string_vi
     fail_on(parent, "create a folder in", errno);
   }
   path_ = name;
+  const std::lock_guard lock(unfinished().mutex);
+  unfinished().paths.insert(path_);
 }
 
-ScratchFolder::~ScratchFolder() {
-  if (std::error_code ignored; !is_kept_) {
-    std::filesystem::remove_all(path_, ignored);
-  }
+ScratchFolder::~ScratchFolder() { discard(path_); }
+
+void ScratchFolder::keep() {
+  const std::lock_guard lock(unfinished().mutex);
+  unfinished().paths.erase(path_);
 }
 
 std::string format_bytes(std::size_t bytes) {

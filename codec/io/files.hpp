@@ -46,6 +46,35 @@ enum class Durability : std::uint8_t {
 
 inline constexpr std::string_view kPartialSuffix = ".partial";
 
+/// A new and empty file beside `path`, which takes its place when it is whole, and otherwise goes.
+class PartialFile {
+ public:
+  explicit PartialFile(std::filesystem::path path);
+  PartialFile(const PartialFile&) = delete;
+  PartialFile& operator=(const PartialFile&) = delete;
+  ~PartialFile();
+
+  const std::filesystem::path& path() const { return partial_; }
+  void publish();
+
+ private:
+  std::filesystem::path whole_, partial_;
+};
+
+/// For a process that is about to end: removes its partial files and scratch folders, and keeps it from making more.
+void abandon_unfinished_files();
+
+/// Waits until no other process has its turn in a folder that several share.
+class FolderTurn {
+ public:
+  static constexpr std::string_view kLockName = ".turn";
+
+  explicit FolderTurn(const std::filesystem::path& folder);
+
+ private:
+  OpenFile lock_;
+};
+
 /// Has `write` fill the file under a temporary name, then renames it.
 void publish_with(const std::filesystem::path& path, Durability durability,
                   const std::function<void(const OpenFile&)>& write);
@@ -81,11 +110,10 @@ class ScratchFolder {
   ~ScratchFolder();
 
   const std::filesystem::path& path() const { return path_; }
-  void keep() { is_kept_ = true; }
+  void keep();
 
  private:
   std::filesystem::path path_;
-  bool is_kept_ = false;
 };
 
 /// Such as "1.5 GiB".

@@ -14,6 +14,18 @@ Handle file_access() {
   return {H5Pcreate(H5P_FILE_ACCESS), "prepare to open a file"};
 }
 
+Handle memory_access() {
+  Handle access = file_access();
+  H5Pset_fapl_core(access, std::size_t{1} << 20, false);
+  return access;
+}
+
+/// Open files need different names, even in memory.
+std::string memory_name() {
+  static int files_made = 0;
+  return "/slowlight-in-memory/" + std::to_string(files_made++);
+}
+
 std::string innermost_cause() {
   std::string cause;
   const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* target) {
@@ -63,13 +75,17 @@ File File::open(const std::filesystem::path& path, unsigned mode) {
   return {std::move(lock), std::move(file)};
 }
 
+File File::open_image(std::vector<std::uint8_t> bytes) {
+  Lock lock(library_mutex);
+  const Handle access = memory_access();
+  check(H5Pset_file_image(access, bytes.data(), bytes.size()), "open a file in memory");
+  Handle file(H5Fopen(memory_name().c_str(), H5F_ACC_RDONLY, access), "open a file in memory");
+  return {std::move(lock), std::move(file)};
+}
+
 File File::create_in_memory() {
   Lock lock(library_mutex);
-  static int files_made = 0;  // open files need different names, even in memory
-  const Handle access = file_access();
-  H5Pset_fapl_core(access, std::size_t{1} << 20, false);
-  const std::string name = "/slowlight-in-memory/" + std::to_string(files_made++);
-  Handle file(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access), "create a file");
+  Handle file(H5Fcreate(memory_name().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, memory_access()), "create a file");
   return {std::move(lock), std::move(file)};
 }
 

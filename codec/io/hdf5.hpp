@@ -77,6 +77,7 @@ class File {
   /// Read-only and without locks, since a simulation may own the folder.
   static File open(const std::filesystem::path& path);
   static File open_for_writing(const std::filesystem::path& path);
+  static File open_image(std::vector<std::uint8_t> bytes);
   /// Lives in memory until `image()` is written out.
   static File create_in_memory();
 

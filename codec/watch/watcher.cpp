@@ -69,6 +69,7 @@ void Watcher::settle_earlier(std::span<const DumpEntry> dumps) {
 void Watcher::archive_step(std::span<const DumpEntry> dumps) {
   writer_.append(dumps);
   writer_.release_memory();
+  writer_.report_bad_cells(reporter_);
   Reporter silent;
   const std::vector<DumpCheck> checks = check_against(writer_.archive(), dumps, host_, silent);
   for (const DumpCheck& check : checks) {
@@ -89,6 +90,9 @@ void Watcher::archive_step(std::span<const DumpEntry> dumps) {
 bool Watcher::poll(bool finishing) {
   const DumpScanner::Listing listing = scanner_.scan();
   const std::vector<DumpEntry>& dumps = listing.series.dumps;
+  if (finishing || (!has_begun_ && !dumps.empty() && !options_.idle_seconds)) {
+    listing.report(reporter_);
+  }
   std::span<const DumpEntry> waiting;
   if (!dumps.empty()) {
     const bool is_first_look = !std::exchange(has_begun_, true);

@@ -71,9 +71,8 @@ class CaptureRun {
     const Stopwatch stopwatch;
     reporter_.note(describe_job(config_, job_.timeline, source_->catalog()));
     make_folder(config_.output);
-    Scene fitted{job_.timeline, {view_of(config_)}, config_.memory};
-    fit_mass_units(fitted, *source_, device_, reporter_);
-    config_.plasma = fitted.views[0].models[0].plasma;
+    Team alone;
+    fit_mass_unit(config_, job_.timeline, *source_, device_, alone, reporter_);
     require_disk_space();
     std::string summary;
     std::optional<double> flux_jy;
@@ -81,8 +80,7 @@ class CaptureRun {
       summary = capture();
       flux_jy = fitted_flux_jy(config_, job_.output.summarize());
     } while (flux_jy && job_.correction.apply(config_.plasma, *flux_jy));
-    JobResult result{&job_};
-    std::ranges::transform(job_.output.summarize(), std::back_inserter(result.means), &MovieSummary::mean_measures);
+    const JobResult result{&job_, mean_measures(job_.output.summarize())};
     job_.output.make_products(device_.threads(), spare_bytes(config_, device_), reporter_);
     results << describe_light(result) << summary << describe_memory(device_)
             << fmt::format("Time:     {:.3g} s\nOutput:   {}\n", stopwatch.seconds(), config_.output.string());
@@ -126,7 +124,8 @@ class CaptureRun {
     const std::size_t open_frames = is_slow ? job_.timeline.frame_count() : 1;
     const std::size_t ray_samples = config_.quality == Quality::kReference ? 2500 : 500;
     const std::size_t ray_bytes = ray_samples * 3 * sizeof(CapturedSample);
-    const std::size_t block_bytes = 3 * kBlockRays * ray_samples * sizeof(float) * (19 + 12 * config_.frequencies_hz.size());
+    const std::size_t block_bytes =
+        3 * kBlockRays * ray_samples * sizeof(float) * (19 + 12 * config_.frequencies_hz.size());
     const std::size_t budget = config_.memory.kind == MemoryBudget::Kind::kFixed ? config_.memory.bytes
                                : config_.memory.kind == MemoryBudget::Kind::kLow ? 512 * kMiB
                                                                                  : available_host_bytes();
@@ -145,8 +144,7 @@ class CaptureRun {
     for (std::size_t first = 0; first < pixels_.size(); first += part) {
       const auto pixels = std::span(pixels_).subspan(first, std::min(part, pixels_.size() - first));
       const bool is_last = first + part >= pixels_.size();
-      const std::size_t held =
-          pixels.size() * open_frames * ray_bytes + block_bytes;
+      const std::size_t held = pixels.size() * open_frames * ray_bytes + block_bytes;
       Scene scene{job_.timeline,
                   {view_of_pixels(pixels, true)},
                   config_.memory,
@@ -177,7 +175,8 @@ class CaptureRun {
         }
       };
       Reporter silent;
-      renderer.render(record, pixels.size() == pixels_.size() ? reporter_ : silent, "Capturing");
+      renderer.render(record, pixels.size() == pixels_.size() ? reporter_ : silent, "Capturing")
+          .report_bad_cells(is_last ? reporter_ : silent);
       reporter_.progress("Capturing", static_cast<double>(first + pixels.size()) / static_cast<double>(pixels_.size()),
                          fmt::format("{} of {} pixels", first + pixels.size(), pixels_.size()));
     }

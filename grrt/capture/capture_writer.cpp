@@ -92,16 +92,8 @@ void write_header(hdf5::File& file, const CaptureHeader& header) {
 }  // namespace
 
 CaptureWriter::CaptureWriter(std::filesystem::path path, int threads, const CaptureLayout& layout)
-    : path_(std::move(path)),
-      partial_(path_.string() + std::string(kPartialSuffix)),
-      threads_(threads),
-      layout_(layout) {
-  OpenFile(partial_, O_WRONLY | O_CREAT | O_TRUNC).append(hdf5::File::create_in_memory().image());
-}
-
-CaptureWriter::~CaptureWriter() {
-  std::error_code finished;
-  std::filesystem::remove(partial_, finished);
+    : file_(std::move(path)), threads_(threads), layout_(layout) {
+  OpenFile(file_.path(), O_WRONLY).append(hdf5::File::create_in_memory().image());
 }
 
 void CaptureWriter::append(const CaptureRows& rows) {
@@ -175,7 +167,7 @@ void CaptureWriter::write_chunks(std::size_t rows) {
   });
   std::size_t bytes = 0;
   std::ranges::for_each(packed, [&](const Bytes& chunk) { bytes += chunk.size(); });
-  extend_file(partial_, bytes, [&](const hdf5::File& file) {
+  extend_file(file_.path(), bytes, [&](const hdf5::File& file) {
     auto next = packed.begin();
     for (const auto& [name, column] : columns_) {
       const std::string path = "rows/" + name;
@@ -195,7 +187,7 @@ void CaptureWriter::write_chunks(std::size_t rows) {
 
 void CaptureWriter::finish(const CaptureHeader& header) {
   write_chunks(row_count_ - rows_written_);
-  extend_file(partial_, 32 * (ray_count() + header.times_tg.size()) + header.config.size(), [&](hdf5::File& file) {
+  extend_file(file_.path(), 32 * (ray_count() + header.times_tg.size()) + header.config.size(), [&](hdf5::File& file) {
     for (const auto& [name, values] : ray_integers_) {
       write_narrowed(file, "rays/" + name, values);
     }
@@ -204,9 +196,9 @@ void CaptureWriter::finish(const CaptureHeader& header) {
     }
     write_header(file, header);
   });
-  std::filesystem::resize_file(partial_,
-                               std::filesystem::file_size(partial_));  // gives back what was claimed and not used
-  std::filesystem::rename(partial_, path_);
+  std::filesystem::resize_file(file_.path(),
+                               std::filesystem::file_size(file_.path()));  // gives back what was claimed and not used
+  file_.publish();
 }
 
 }  // namespace slowlight

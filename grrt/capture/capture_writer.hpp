@@ -16,9 +16,6 @@ struct CaptureLayout {
 class CaptureWriter {
  public:
   CaptureWriter(std::filesystem::path path, int threads, const CaptureLayout& layout = {});
-  CaptureWriter(const CaptureWriter&) = delete;
-  CaptureWriter& operator=(const CaptureWriter&) = delete;
-  ~CaptureWriter();
 
   /// Every block has the same columns.
   void append(const CaptureRows& rows);
@@ -37,7 +34,7 @@ class CaptureWriter {
   void write_chunks(std::size_t rows);
   Bytes pack(std::span<const std::uint8_t> values, std::size_t value_bytes) const;
 
-  std::filesystem::path path_, partial_;
+  PartialFile file_;
   int threads_;
   CaptureLayout layout_;
   std::map<std::string, Column> columns_;

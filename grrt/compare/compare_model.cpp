@@ -1,17 +1,25 @@
 #include "grrt/compare/compare_model.hpp"
 
+#include <fcntl.h>
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
 #include "codec/io/parallel_for.hpp"
-#include "codec/io/stopwatch.hpp"
+#include "codec/io/text.hpp"
 #include "grrt/render/quality.hpp"
 #include "grrt/run/run_report.hpp"
+#include "grrt/run/teamwork.hpp"
 #include "grrt/source/open_source.hpp"
 
 namespace slowlight {
 namespace {
 
 constexpr std::size_t kFloorPixels = 256;
+constexpr std::string_view kEncodedFolder = "encoded";
+constexpr std::string_view kSecondsName = "seconds_per_frame.txt";
 
 Timeline in_fast_light(Timeline timeline) {
   timeline.light = Light::kFast;
@@ -46,13 +54,11 @@ Scene ModelComparison::scene(const Timeline& timeline) const {
   View finer = view_of(config_);
   finer.quality = finer_than(finer.quality);
   finer.sample = sample_;
-  const std::size_t samples = timeline.frame_count() * config_.frequencies_hz.size() * 2 * sample_.pixels.size();
   const std::size_t folders = contenders_.blank_results().size();
   return {timeline,
           {view_of(config_), finer},
           config_.memory,
-          folders * OutputFolder::host_bytes(config_, timeline.frame_count()) +
-              samples * Image::kPolarizedValues * sizeof(float),
+          folders * OutputFolder::host_bytes(config_, timeline.frame_count()),
           timeline.light == timeline_.light ? contenders_.variants() : std::vector<Variant>()};
 }
 
@@ -63,128 +69,182 @@ std::string ModelComparison::describe_plan() {
          describe_reading(renderer.bytes_to_read(), source_->catalog()) + "\n";
 }
 
-void ModelComparison::open_folders() {
-  record_.write();
+void ModelComparison::remove_other_results() const {
+  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(config_.output)) {
+    if (entry.is_directory()) {
+      remove_products(entry.path());
+    }
+  }
+  for (const std::string& profile : config_.compare.profiles) {
+    std::filesystem::remove_all(config_.output / kEncodedFolder / (profile + ".ddc"));
+  }
+}
+
+std::filesystem::path ModelComparison::sample_path(std::size_t variant, int frame) const {
+  return variant_configs_[variant].output / "floors" / fmt::format("{}.f32", frame);
+}
+
+void ModelComparison::take_stock() {
   folders_.clear();
   variant_configs_.clear();
   results_ = contenders_.blank_results();
-  for (VariantResult& result : results_) {
+  for (const VariantResult& result : results_) {
     const bool is_fast = result.kind == VariantKind::kFastLight;
     RenderConfig& config = variant_configs_.emplace_back(config_);
     config.output /= result.folder;
     config.light = is_fast ? Light::kFast : timeline_.light;
-    OutputFolder& folder = folders_.emplace_back(config, source_->catalog(), is_fast ? fast_timeline_ : timeline_);
-    folder.take_stock(false);
-    folder.begin(true);
-    result.floors.resize(config_.frequencies_hz.size());
+    folders_.emplace_back(config, source_->catalog(), is_fast ? fast_timeline_ : timeline_, result.digest)
+        .take_stock(true);
   }
 }
 
-void ModelComparison::receive(std::size_t first_variant, std::vector<Frame>& views) {
-  const std::size_t frequencies = config_.frequencies_hz.size();
-  std::vector<Image>& images = views[0].images;
-  for (std::size_t index = 0; index < images.size(); ++index) {
-    Sampled sampled{sample_.for_norms(views[1].images[index].polarized),
-                    sample_.for_norms(sample_.taken_from(images[index].polarized, config_.camera.height))};
-    std::ranges::transform(sampled.noise, sampled.finer, sampled.noise.begin(), std::minus());
-    // The reference's images come first. Noise that a variant shares with it cancels in their difference.
-    const Sampled& reference =
-        reference_samples_.try_emplace({views[0].index, index % frequencies}, sampled).first->second;
-    for (std::size_t at = 0; at < sampled.finer.size(); ++at) {
-      sampled.finer[at] = reference.finer[at] + (sampled.noise[at] - reference.noise[at]);
+bool ModelComparison::is_complete() {
+  take_stock();
+  return std::ranges::all_of(folders_, &OutputFolder::is_complete);
+}
+
+/// Beside each frame goes its sample at finer steps, from which the floors are measured.
+void ModelComparison::store(std::size_t first_variant, std::vector<Frame>& views) {
+  const auto frequencies = std::ssize(config_.frequencies_hz);
+  for (std::ptrdiff_t first = 0; first < std::ssize(views[0].images); first += frequencies) {
+    const std::size_t variant = first_variant + first / frequencies;
+    std::vector<float> finer;
+    for (const Image& image : std::span(views[1].images).subspan(first, frequencies)) {
+      finer.insert(finer.end(), image.polarized.begin(), image.polarized.end());
     }
-    results_[first_variant + index / frequencies].floors[index % frequencies].add(sampled.finer, reference.finer);
-  }
-  for (std::size_t variant = 0; variant < images.size() / frequencies; ++variant) {
-    const auto first = std::make_move_iterator(images.begin() + static_cast<std::ptrdiff_t>(variant * frequencies));
-    folders_[first_variant + variant].add(
-        {views[0].index, {first, first + static_cast<std::ptrdiff_t>(frequencies)}, views[0].accretion});
-  }
-}
-
-void ModelComparison::render_slow_variants() {
-  Renderer renderer(scene(timeline_), *source_, device_);
-  reporter_.note(slowlight::describe_plan(renderer.plan(), device_));
-  open_folders();
-  reference_samples_.clear();
-  RenderStatistics statistics = renderer.render([&](std::vector<Frame>&& views) { receive(0, views); }, reporter_);
-
-  // The variants share one transfer, and the cadences the loading of the input, so each is given its part.
-  const std::vector<Variant>& variants = contenders_.variants();
-  for (std::size_t index = 0; index <= variants.size(); ++index) {
-    const FluidSource* source = index == 0 ? source_.get() : variants[index - 1].source;
-    const double share = index == 0 ? 1
-                                    : static_cast<double>(variants[index - 1].states.size()) /
-                                          static_cast<double>(source->catalog().times_tg.size());
-    results_[index].seconds = statistics.transfer_seconds / static_cast<double>(variants.size() + 1) +
-                              share * statistics.loading_seconds[source];
+    publish_file(sample_path(variant, views[0].index),
+                 {reinterpret_cast<const std::uint8_t*>(finer.data()), finer.size() * sizeof(float)},
+                 Durability::kAtomic);
+    if (!folders_[variant].has(views[0].index)) {
+      const auto images = std::make_move_iterator(views[0].images.begin() + first);
+      folders_[variant].add({views[0].index, {images, images + frequencies}, views[0].accretion});
+    }
   }
 }
 
-/// Its plasma is not the reference's, so it needs steps of its own.
-void ModelComparison::render_fast_light() {
-  const Stopwatch stopwatch;
-  Renderer(scene(fast_timeline_), *source_, device_)
-      .render([&](std::vector<Frame>&& views) { receive(results_.size() - 1, views); }, reporter_, "Fast light");
-  results_.back().seconds = stopwatch.seconds();
+/// The variants share one transfer, and the cadences the loading of the input, so each is given its part.
+void ModelComparison::record_seconds(std::size_t first, std::size_t end, RenderStatistics statistics,
+                                     std::size_t frames) const {
+  for (std::size_t index = first; index < end; ++index) {
+    const Variant* variant = index > first ? &contenders_.variants()[index - 1] : nullptr;
+    const FluidSource* source = variant != nullptr ? variant->source : source_.get();
+    const double share = variant != nullptr ? static_cast<double>(variant->states.size()) /
+                                                  static_cast<double>(source->catalog().times_tg.size())
+                                            : 1;
+    const double seconds =
+        statistics.transfer_seconds / static_cast<double>(end - first) + share * statistics.loading_seconds[source];
+    publish_text(variant_configs_[index].output / kSecondsName,
+                 fmt::format("{}\n", seconds / static_cast<double>(frames)), Durability::kAtomic);
+  }
 }
 
-bool ModelComparison::correct_flux() {
-  const std::optional<double> flux_jy = fitted_flux_jy(config_, folders_[0].summarize());
-  std::ranges::for_each(folders_, &OutputFolder::wait);
-  return flux_jy && correction_.apply(config_.plasma, *flux_jy);
+void ModelComparison::render_missing(std::size_t first, std::size_t end, Team& team) {
+  const std::vector<int> missing = frames_to_render(team, timeline_.frame_count(), [&](int frame) {
+    return std::ranges::any_of(std::views::iota(first, end), [&](std::size_t variant) {
+      return !folders_[variant].has(frame) || !std::filesystem::exists(sample_path(variant, frame));
+    });
+  });
+  for (std::size_t variant = first; variant < end; ++variant) {
+    folders_[variant].begin(team.count == 1);
+    make_folder(sample_path(variant, 0).parent_path());
+  }
+  std::optional<RenderStatistics> statistics;
+  if (!missing.empty()) {
+    Renderer renderer(scene((first > 0 ? fast_timeline_ : timeline_).with_frames(missing)), *source_, device_);
+    reporter_.note(slowlight::describe_plan(renderer.plan(), device_));
+    const auto receive = [&](std::vector<Frame>&& views) {
+      views[0].index = missing[views[0].index];
+      store(first, views);
+    };
+    statistics = renderer.render(receive, reporter_, first > 0 ? "Fast light" : "Rendering");
+    std::ranges::for_each(folders_, &OutputFolder::wait);
+  }
+  take_turns(team, config_.output, [&] {
+    if (statistics) {
+      record_seconds(first, end, *statistics, missing.size());
+    }
+  });
+  if (statistics && first == 0) {
+    statistics->report_bad_cells(reporter_);
+  }
 }
 
-void ModelComparison::measure() {
+void ModelComparison::render(Team& team) {
+  if (!std::exchange(has_begun_, true)) {
+    reporter_.note(describe_job(config_, timeline_, source_->catalog()));
+    make_folder(config_.output);
+    fit_mass_unit(config_, timeline_, *source_, device_, team, reporter_);
+    if (record_.replaces_results() && team.index == 0) {
+      remove_other_results();
+    }
+    write_record(team, config_.output, record_);
+    take_turns(team, config_.output, [&] { contenders_.encode_archives(config_.output / kEncodedFolder); });
+  }
+  const std::size_t slow_variants = 1 + contenders_.variants().size();
+  for (FluxCorrection correction;; record_.write()) {
+    take_stock();
+    render_missing(0, slow_variants, team);
+    const std::optional<double> flux_jy =
+        team.count == 1 ? fitted_flux_jy(config_, folders_[0].summarize()) : std::nullopt;
+    if (!flux_jy || !correction.apply(config_.plasma, *flux_jy)) {
+      break;
+    }
+  }
+  if (config_.compare.fast_light) {  // its plasma is not the reference's, so it needs steps of its own
+    render_missing(slow_variants, slow_variants + 1, team);
+  }
+}
+
+void ModelComparison::measure_frame(int frame) {
   const double blur_uas = config_.compare.blur_uas;
+  const std::size_t values = sample_.pixels.size() * Image::kPolarizedValues;
+  for (std::size_t frequency = 0; frequency < config_.frequencies_hz.size(); ++frequency) {
+    const auto finer_sample = [&](std::size_t variant) {
+      std::vector<float> finer(values);
+      OpenFile(sample_path(variant, frame), O_RDONLY)
+          .read(frequency * values * sizeof(float),
+                {reinterpret_cast<std::uint8_t*>(finer.data()), values * sizeof(float)});
+      return sample_.for_norms(std::move(finer));
+    };
+    const StoredImage reference = read_image(folders_[0].frame_path(frame, frequency));
+    const StoredImage blurred_reference = blurred(reference, blur_uas);
+    const std::vector<float> usual_reference =
+        sample_.for_norms(sample_.taken_from(reference.polarized, reference.height));
+    const std::vector<float> finer_reference = finer_sample(0);
+    parallel_for(results_.size(), device_.threads(), [&](std::size_t variant) {
+      StoredImage image = read_image(folders_[variant].frame_path(frame, frequency));
+      VariantResult& result = results_[variant];
+      result.sharp[frequency].add(image.polarized, reference.polarized);
+      // The floor is how far finer steps move the variant's difference from the reference.
+      std::vector<float> moved = sample_.for_norms(sample_.taken_from(image.polarized, image.height));
+      const std::vector<float> finer = finer_sample(variant);
+      for (std::size_t at = 0; at < values; ++at) {
+        moved[at] = finer_reference[at] + ((moved[at] - usual_reference[at]) - (finer[at] - finer_reference[at]));
+      }
+      result.floors[frequency].add(moved, finer_reference);
+      if (blur_uas > 0) {
+        result.blurred[frequency].add(blurred(std::move(image), blur_uas).polarized, blurred_reference.polarized);
+      }
+    });
+  }
+}
+
+Comparison ModelComparison::measure() {
   for (std::size_t variant = 0; variant < results_.size(); ++variant) {
-    folders_[variant].summarize();
+    const JobResult light{nullptr, mean_measures(folders_[variant].summarize())};
+    warn_of_early_light({&light, variant == 0 ? 1U : 0U}, reporter_);
     folders_[variant].make_products(1, 0, reporter_);
-    results_[variant].sharp.resize(config_.frequencies_hz.size());
-    results_[variant].blurred.resize(blur_uas > 0 ? config_.frequencies_hz.size() : 0);
+    VariantResult& result = results_[variant];
+    result.sharp.resize(config_.frequencies_hz.size());
+    result.floors.resize(config_.frequencies_hz.size());
+    result.blurred.resize(config_.compare.blur_uas > 0 ? config_.frequencies_hz.size() : 0);
+    const std::filesystem::path timing = variant_configs_[variant].output / kSecondsName;
+    const auto seconds = std::filesystem::exists(timing) ? leading_number(read_text(timing, 100)) : std::nullopt;
+    result.seconds = seconds ? seconds->value * timeline_.frame_count() : std::nan("");
   }
   for (int frame = 0; frame < timeline_.frame_count(); ++frame) {
-    for (std::size_t frequency = 0; frequency < config_.frequencies_hz.size(); ++frequency) {
-      const StoredImage reference = read_image(folders_[0].frame_path(frame, frequency));
-      const StoredImage blurred_reference = blurred(reference, blur_uas);
-      parallel_for(results_.size(), device_.threads(), [&](std::size_t variant) {
-        StoredImage image = read_image(folders_[variant].frame_path(frame, frequency));
-        results_[variant].sharp[frequency].add(image.polarized, reference.polarized);
-        if (blur_uas > 0) {
-          results_[variant].blurred[frequency].add(blurred(std::move(image), blur_uas).polarized,
-                                                   blurred_reference.polarized);
-        }
-      });
-    }
+    measure_frame(frame);
   }
-}
-
-Comparison ModelComparison::run() {
-  reporter_.note(describe_job(config_, timeline_, source_->catalog()));
-  make_folder(config_.output);
-  Scene fitted{timeline_, {view_of(config_)}, config_.memory};
-  fit_mass_units(fitted, *source_, device_, reporter_);
-  config_.plasma = fitted.views[0].models[0].plasma;
-
-  const std::filesystem::path encoded = config_.output / "encoded";
-  if (record_.replaces_results()) {
-    for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(config_.output)) {
-      if (entry.is_directory()) {
-        remove_products(entry.path());
-      }
-    }
-    for (const std::string& profile : config_.compare.profiles) {
-      std::filesystem::remove_all(encoded / (profile + ".ddc"));
-    }
-  }
-  contenders_.encode_archives(encoded);
-  do {
-    render_slow_variants();
-  } while (correct_flux());
-  if (config_.compare.fast_light) {
-    render_fast_light();
-  }
-  measure();
   return {config_.compare.name,
           config_.output.filename(),
           config_.input,

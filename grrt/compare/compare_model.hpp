@@ -17,22 +17,23 @@ class ModelComparison {
   ModelComparison(RenderConfig config, bool overwrite, Reporter& reporter);
 
   std::string describe_plan();
-  Comparison run();
+  /// Fits the flux, makes the archives, and renders this member's part of what is missing.
+  void render(Team& team);
+  bool is_complete();
+  /// Needs every frame.
+  Comparison measure();
   const Device& device() const { return device_; }
 
  private:
-  /// A sample of one image: at the next finer quality, and what the usual quality adds to that.
-  struct Sampled {
-    std::vector<float> finer, noise;
-  };
-
   Scene scene(const Timeline& timeline) const;
-  void open_folders();
-  void render_slow_variants();
-  void render_fast_light();
-  void receive(std::size_t first_variant, std::vector<Frame>& views);
-  bool correct_flux();
-  void measure();
+  void remove_other_results() const;
+  void take_stock();
+  /// Of the variants from `first` up to `end`, which share a sweep.
+  void render_missing(std::size_t first, std::size_t end, Team& team);
+  void store(std::size_t first_variant, std::vector<Frame>& views);
+  void record_seconds(std::size_t first, std::size_t end, RenderStatistics statistics, std::size_t frames) const;
+  void measure_frame(int frame);
+  std::filesystem::path sample_path(std::size_t variant, int frame) const;
 
   Reporter& reporter_;
   RenderConfig config_;
@@ -45,8 +46,7 @@ class ModelComparison {
   std::vector<VariantResult> results_;
   std::deque<RenderConfig> variant_configs_;
   std::deque<OutputFolder> folders_;
-  std::map<std::pair<int, std::size_t>, Sampled> reference_samples_;  ///< by frame and frequency
-  FluxCorrection correction_;
+  bool has_begun_ = false;
 };
 
 }  // namespace slowlight

@@ -10,6 +10,7 @@
 #include "grrt/compare/compare_model.hpp"
 #include "grrt/compare/comparison_tables.hpp"
 #include "grrt/run/run_report.hpp"
+#include "grrt/run/teamwork.hpp"
 
 namespace slowlight {
 namespace {
@@ -78,7 +79,7 @@ void publish_tables(std::span<const Comparison> comparisons, const std::filesyst
 
 }  // namespace
 
-void run_comparison(std::vector<RenderConfig> configs, const RunOptions& options, Reporter& reporter,
+void run_comparison(std::vector<RenderConfig> configs, const RunOptions& options, Team& team, Reporter& reporter,
                     std::ostream& results) {
   const Stopwatch stopwatch;
   const std::filesystem::path folder = configs[0].output / "comparison";
@@ -92,17 +93,33 @@ void run_comparison(std::vector<RenderConfig> configs, const RunOptions& options
     std::ranges::for_each(models, [&](ModelComparison& model) { results << model.describe_plan(); });
     return;
   }
-  std::vector<Comparison> comparisons;
-  std::string memory;
-  for (; !models.empty(); models.pop_front()) {
-    comparisons.push_back(models.front().run());
-    memory = describe_memory(models.front().device());
+  const auto run_alone = [&] {
+    std::vector<Comparison> comparisons;
+    std::string memory;
+    for (Team alone; !models.empty(); models.pop_front()) {
+      models.front().render(alone);
+      comparisons.push_back(models.front().measure());
+      memory = describe_memory(models.front().device());
+    }
+    publish_tables(comparisons, folder, results);
+    results << memory << fmt::format("Time:     {:.3g} s\nOutput:   {}\n", stopwatch.seconds(), folder.string());
+    for (const Comparison& comparison : comparisons) {
+      results << verdict(comparison) << '\n';
+    }
+  };
+  if (team.count == 1) {
+    run_alone();
+    return;
   }
-  publish_tables(comparisons, folder, results);
-  results << memory << fmt::format("Time:     {:.3g} s\nOutput:   {}\n", stopwatch.seconds(), folder.string());
-  for (const Comparison& comparison : comparisons) {
-    results << verdict(comparison) << '\n';
-  }
+  require_safe_overwrite(team, options.overwrite);
+  team.wait();  // each has seen the folder as it was
+  std::ranges::for_each(models, [&](ModelComparison& model) { model.render(team); });
+  const auto is_complete = [&] {
+    const bool is_whole = std::ranges::all_of(models, &ModelComparison::is_complete);
+    reporter.note(is_whole ? "All shards are done." : "This shard is done. The last to end makes the tables.");
+    return is_whole;
+  };
+  finish_alone(team, folder, is_complete, run_alone);
 }
 
 }  // namespace slowlight

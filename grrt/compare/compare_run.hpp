@@ -5,7 +5,7 @@
 namespace slowlight {
 
 /// Compares the variants of each config, and combines their tables in `comparison` inside the first's output.
-void run_comparison(std::vector<RenderConfig> configs, const RunOptions& options, Reporter& reporter,
+void run_comparison(std::vector<RenderConfig> configs, const RunOptions& options, Team& team, Reporter& reporter,
                     std::ostream& results);
 
 /// Compares two images in ipole's layout, or two folders of them. The second is the reference.

@@ -85,10 +85,14 @@ void Contenders::add(VariantResult result, Variant variant) {
     result.folder = fmt::format("{}_{}", stem, copy);
   }
   const std::vector<double>& times = variant.source->catalog().times_tg;
-  const auto kept = std::ranges::count_if(variant.states, [&](int state) {
-    return times[state] >= catalog_.times_tg[needed_.first] && times[state] <= catalog_.times_tg[needed_.last];
-  });
-  result.bytes *= static_cast<double>(kept);
+  int kept = 0;
+  for (const int state : variant.states) {
+    const bool is_needed =
+        times[state] >= catalog_.times_tg[needed_.first] && times[state] <= catalog_.times_tg[needed_.last];
+    result.digest += is_needed ? variant.source->catalog().digest_of({state, state}) : "";
+    kept += is_needed ? 1 : 0;
+  }
+  result.bytes *= kept;
   results_.push_back(std::move(result));
   variants_.push_back(std::move(variant));
 }

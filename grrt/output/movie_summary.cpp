@@ -74,6 +74,12 @@ Measures MovieSummary::mean_measures() const {
           sums_.mass_rate_msun_yr / count};
 }
 
+std::vector<Measures> mean_measures(std::span<const MovieSummary> summaries) {
+  std::vector<Measures> means(summaries.size());
+  std::ranges::transform(summaries, means.begin(), &MovieSummary::mean_measures);
+  return means;
+}
+
 StoredImage MovieSummary::mean_image() const {
   StoredImage image = scalar_sums_;
   for (double* sum : {&image.time_tg, &image.early_flux_jy, &image.mass_rate_g_s, &image.advected_luminosity}) {

@@ -37,4 +37,6 @@ class MovieSummary {
   std::vector<double> pixel_sums_, depth_sums_;
 };
 
+std::vector<Measures> mean_measures(std::span<const MovieSummary> summaries);
+
 }  // namespace slowlight

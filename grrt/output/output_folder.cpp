@@ -63,7 +63,7 @@ void OutputFolder::take_stock(bool resumes) {
   wait();
   RenderConfig plain = config_;
   plain.plasma.flux.reset();
-  settings_checksum_ = checksum(bytes_of(SLOWLIGHT_VERSION + to_yaml(plain).images));
+  settings_checksum_ = checksum(bytes_of(SLOWLIGHT_VERSION + to_yaml(plain).images + variant_));
   is_stored_.assign(timeline_.frame_count(), resumes);
   for (int frame = 0; frame < timeline_.frame_count(); ++frame) {
     for (std::size_t frequency = 0; is_stored_[frame] && frequency < config_.frequencies_hz.size(); ++frequency) {

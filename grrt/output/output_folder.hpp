@@ -12,8 +12,10 @@ namespace slowlight {
 /// The frames of one model on disk, and all that is made of them.
 class OutputFolder {
  public:
-  OutputFolder(const RenderConfig& config, const FluidCatalog& catalog, const Timeline& timeline)
-      : config_(config), catalog_(catalog), timeline_(timeline) {}
+  /// `variant` stands for whatever else the frames depend on.
+  OutputFolder(const RenderConfig& config, const FluidCatalog& catalog, const Timeline& timeline,
+               std::string variant = "")
+      : config_(config), catalog_(catalog), timeline_(timeline), variant_(std::move(variant)) {}
 
   /// The memory that writing takes beside the renderer's own frame.
   static std::size_t host_bytes(const RenderConfig& config, int frame_count);
@@ -48,6 +50,7 @@ class OutputFolder {
   const RenderConfig& config_;
   const FluidCatalog& catalog_;
   const Timeline& timeline_;
+  std::string variant_;
   std::uint64_t settings_checksum_ = 0;
   std::vector<bool> is_stored_;
   bool follows_frames_ = false;

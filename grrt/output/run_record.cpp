@@ -98,6 +98,12 @@ RunRecord::RunRecord(RenderConfig& config, Kind kind, bool overwrite) : config_(
   }
 }
 
+void RunRecord::catch_up() {
+  if (fs::exists(config_.output / "run.yaml")) {
+    adopt(read_text(config_.output / "run.yaml", std::size_t{1} << 30));
+  }
+}
+
 void RunRecord::write() {
   make_folder(config_.output);
   if (std::exchange(replaces_results_, false)) {

@@ -15,6 +15,10 @@ class RunRecord {
 
   /// Whether the folder holds results that are to go.
   bool replaces_results() const { return replaces_results_; }
+  /// For a member of a team that leaves their removal to another.
+  void keep_results() { replaces_results_ = false; }
+  /// Takes the mass unit that another shard has fitted meanwhile, if one has.
+  void catch_up();
   /// Removes those, and records the config as it is now.
   void write();
 

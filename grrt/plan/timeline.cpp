@@ -139,14 +139,6 @@ Timeline Timeline::with_frames(const std::vector<int>& frames) const {
   return result;
 }
 
-StateRange states_around(const std::vector<double>& times_tg, double time_tg) {
-  constexpr double kSameTimeTg = 1e-9;  // the camera's clock rounds
-  const int later =
-      std::min(static_cast<int>(std::ranges::lower_bound(times_tg, time_tg - kSameTimeTg) - times_tg.begin()),
-               static_cast<int>(times_tg.size()) - 1);
-  return {later > 0 && times_tg[later] > time_tg + kSameTimeTg ? later - 1 : later, later};
-}
-
 Timeline resolve_timeline(RenderConfig& config, const FluidCatalog& catalog) {
   require_whole_grid(catalog.simulation, config.input);
   FramesConfig& frames = config.frames;

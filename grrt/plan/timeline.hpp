@@ -21,9 +21,6 @@ struct Timeline {
   bool operator==(const Timeline&) const = default;
 };
 
-/// The one or two states that make up a time.
-StateRange states_around(const std::vector<double>& times_tg, double time_tg);
-
 /// Fills in what `config.light` and `config.frames` leave open. Throws if the input does not cover a frame.
 Timeline resolve_timeline(RenderConfig& config, const FluidCatalog& catalog);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "codec/io/files.hpp"
 #include "codec/io/stopwatch.hpp"
 #include "grrt/source/plasma_model.hpp"
 #include "kernels/platform/host_memory.hpp"
@@ -56,7 +57,26 @@ Renderer::Renderer(Scene scene, FluidSource& source, Device& device)
       needs_(make_needs()),
       plan_(make_plan()) {}
 
+/// Planning traces every ray, which for a huge image takes minutes. One that cannot even be held is refused first.
+void Renderer::require_room_for_a_frame() const {
+  std::size_t bytes = scene_.sink_host_bytes;
+  for (const View& view : scene_.views) {
+    const std::size_t pixels =
+        view.sample.pixels.empty() ? static_cast<std::size_t>(view.camera.width) * view.camera.height : 0;
+    bytes += pixels * view.channel_count() * histories_.track_count() * kLightPlanes * sizeof(float);
+  }
+  const bool is_capped = scene_.memory.kind == MemoryBudget::Kind::kFixed && !device_.is_cuda();
+  const std::size_t room = std::min(available_host_bytes(), is_capped ? scene_.memory.bytes : SIZE_MAX);
+  if (bytes > std::max(room, 256 * kMiB)) {
+    throw InputError(
+        fmt::format("a frame and its output take over {} on the host, but `memory` and the machine allow {}. Lower "
+                    "`camera.pixels`, or give it more.",
+                    format_bytes(bytes), format_bytes(room)));
+  }
+}
+
 std::deque<Observer> Renderer::make_observers() {
+  require_room_for_a_frame();
   const SceneContext shared{device_, catalog_, timeline_, grid_.map(), electrons_, radiation_};
   std::deque<Observer> observers;
   for (const View& view : scene_.views) {
@@ -257,6 +277,7 @@ RenderStatistics Renderer::render(const FrameSink& sink, Reporter& reporter, con
       ++passes_done;
     }
   }
+  statistics.bad_cells = window_.bad_cells();
   statistics.loading_seconds = window_.loading_seconds();
   return statistics;
 }

@@ -12,6 +12,11 @@ struct RenderStatistics {
   std::vector<double> samples;  ///< for each view
   double transfer_seconds = 0;  ///< a GPU is waited for only if the scene has variants
   std::map<const FluidSource*, double> loading_seconds;
+  BadCells bad_cells;
+
+  void report_bad_cells(Reporter& reporter) const {
+    bad_cells.report("They count as vacuum; only those near the rays were looked at.", reporter);
+  }
 };
 
 /// Renders a scene by sweeping its states through a bounded window.
@@ -32,6 +37,7 @@ class Renderer {
  private:
   struct Pass;
 
+  void require_room_for_a_frame() const;
   std::deque<Observer> make_observers();
   TileNeeds make_needs();
   MemoryPlan make_plan();

@@ -12,12 +12,10 @@ namespace {
 
 /// One axis's term of a cell's code.
 int axis_code(const Tiling& tiling, int axis, int cell) {
-  Index3 tile{};
-  Index3 within{};
-  tile[axis] = cell / tiling.tile_size[axis];
-  within[axis] = cell % tiling.tile_size[axis];
-  return tiling.tile_at(tile) * tiling.tile_cells() +
-         (within[2] * tiling.tile_size[1] + within[1]) * tiling.tile_size[0] + within[0];
+  Index3 place{};
+  place[axis] = cell;
+  const auto [tile, within] = tiling.place_of(place);
+  return tile * tiling.tile_cells() + within;
 }
 
 /// With a ghost cell at each end that repeats the edge.
@@ -77,7 +75,8 @@ ResidentWindow::ResidentWindow(Device& device, const FluidCatalog& catalog, cons
       intervals_(device),
       records_(device),
       temperatures_(device),
-      rings_(device, catalog_.tiling.cells[1]) {
+      rings_(device, catalog_.tiling.cells[1]),
+      bad_counts_(device) {
   ensure(electrons.size() <= electrons_.size(), "too many models of the electrons share a window");
   electrons_.fill(electrons.front());
   std::ranges::copy(electrons, electrons_.begin());
@@ -140,6 +139,7 @@ void ResidentWindow::load(const Residency& residency, const std::vector<int>& ti
   place_tiles(tiles, slot_records);
   states_ = residency.tracks;
   lay_tracks();
+  bad_counts_.assign(std::vector<BadCellCount>(residency.places));
   for (const Residency::Load& load : residency.loads) {
     const Stopwatch stopwatch;
     load.source->load(load.states, tiles, [&](const LoadedPart& part) {
@@ -154,9 +154,14 @@ void ResidentWindow::load(const Residency& residency, const std::vector<int>& ti
       launch(device_, DeriveCells{part.primitives, tiles_.data() + part.first_slot, records_.data() + first,
                                   has_temperatures_ ? temperatures_.data() + first : nullptr, residency.places,
                                   tile_shift_, geometry_, electrons_, flickers ? load.states.count() : 0, first_place,
-                                  flicker.value_or(FlickerModel())});
+                                  flicker.value_or(FlickerModel()), catalog_.tiling, bad_counts_.data()});
     });
     loading_seconds_[load.source] += stopwatch.seconds();
+  }
+  const std::vector<BadCellCount> counts = bad_counts_.to_host();
+  for (const Residency::State& state : states_[0]) {
+    const BadCellCount& bad = counts[state.place];
+    bad_cells_.add(state.time_tg, bad.count, catalog_.tiling.cell_at(bad.tile, bad.cell));
   }
 }
 

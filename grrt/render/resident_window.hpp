@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "codec/dumps/bad_cells.hpp"
 #include "grrt/plan/histories.hpp"
 #include "kernels/plasma/measure_accretion.hpp"
 #include "kernels/plasma/thermal_synchrotron.hpp"
@@ -27,6 +28,9 @@ class ResidentWindow {
             const std::optional<FlickerModel>& flicker = std::nullopt);
   /// The time that each source has taken.
   const std::map<const FluidSource*, double>& loading_seconds() const { return loading_seconds_; }
+
+  /// Among those of the input that were loaded.
+  const BadCells& bad_cells() const { return bad_cells_; }
 
   WindowView view() const;
   const std::vector<StateTrack>& tracks() const { return tracks_; }
@@ -55,6 +59,8 @@ class ResidentWindow {
   DeviceArray<CellRecord> records_;
   DeviceArray<TemperatureRecord> temperatures_;
   DeviceArray<RadialFluxes> rings_;
+  DeviceArray<BadCellCount> bad_counts_;
+  BadCells bad_cells_;
 };
 
 }  // namespace slowlight

@@ -6,6 +6,7 @@
 
 #include "grrt/output/stored_image.hpp"
 #include "grrt/render/renderer.hpp"
+#include "grrt/run/teamwork.hpp"
 
 namespace slowlight {
 namespace {
@@ -102,8 +103,8 @@ std::size_t calibrating_pixels(const CameraConfig& camera, const Timeline& timel
 
 class FluxFitter {
  public:
-  FluxFitter(Scene& scene, FluidSource& source, Device& device, Reporter& reporter)
-      : scene_(scene), source_(source), device_(device), reporter_(reporter) {
+  FluxFitter(Scene& scene, FluidSource& source, Device& device, Team& team, Reporter& reporter)
+      : scene_(scene), source_(source), device_(device), team_(team), reporter_(reporter) {
     constexpr double kUsualDensity = 2e-18;  // in g / cm^3: the fits of M87* and Sgr A* are within a hundredfold of it
     for (std::size_t view = 0; view < scene.views.size(); ++view) {
       for (Model& model : scene.views[view].models) {
@@ -182,32 +183,49 @@ class FluxFitter {
 
   /// Of each view and model.
   std::vector<std::vector<double>> mean_fluxes(const Scene& trial) {
-    std::vector<std::vector<double>> fluxes(trial.views.size());
+    std::vector<std::vector<double>> fluxes;
+    std::ranges::for_each(trial.views, [&](const View& view) { fluxes.emplace_back(view.models.size()); });
     const auto add = [&](std::vector<Frame>&& frames) {
       for (std::size_t index = 0; index < frames.size(); ++index) {
         const View& view = trial.views[index];
-        fluxes[index].resize(view.models.size());
+
         for (std::size_t model = 0; model < view.models.size(); ++model) {
           fluxes[index][model] += view.sample.sum_of_intensity(frames[index].images[model].polarized) *
                                   flux_scale(view.models[model].black_hole, view.camera) / trial.timeline.frame_count();
         }
       }
     };
-    Renderer(trial, source_, device_).render(add, reporter_, "Fitting the flux");
+    Scene own = trial;
+    if (team_.is_connected()) {
+      own.timeline =
+          trial.timeline.with_frames(frames_to_render(team_, trial.timeline.frame_count(), [](int) { return true; }));
+    }
+    if (own.timeline.frame_count() > 0) {
+      Renderer(own, source_, device_).render(add, reporter_, "Fitting the flux");
+    }
+    std::ranges::for_each(fluxes, [&](std::vector<double>& of_view) { team_.sum(of_view); });
     return fluxes;
   }
 
   Scene& scene_;
   FluidSource& source_;
   Device& device_;
+  Team& team_;
   Reporter& reporter_;
   std::vector<Search> searches_;
 };
 
 }  // namespace
 
-void fit_mass_units(Scene& scene, FluidSource& source, Device& device, Reporter& reporter) {
-  FluxFitter(scene, source, device, reporter).run();
+void fit_mass_units(Scene& scene, FluidSource& source, Device& device, Team& team, Reporter& reporter) {
+  FluxFitter(scene, source, device, team, reporter).run();
+}
+
+void fit_mass_unit(RenderConfig& config, const Timeline& timeline, FluidSource& source, Device& device, Team& team,
+                   Reporter& reporter) {
+  Scene scene{timeline, {view_of(config)}, config.memory};
+  fit_mass_units(scene, source, device, team, reporter);
+  config.plasma = scene.views[0].models[0].plasma;
 }
 
 std::optional<double> fitted_flux_jy(const RenderConfig& config, std::span<const MovieSummary> summaries) {

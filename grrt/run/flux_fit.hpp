@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codec/io/team.hpp"
 #include "grrt/output/movie_summary.hpp"
 #include "grrt/render/scene.hpp"
 
@@ -9,8 +10,10 @@ namespace slowlight {
 inline constexpr double kFluxTolerance = 0.005;
 
 /// Sets the mass unit of each model that has a target flux and none yet, from samples of its pixels in all its frames.
-/// Throws if no mass unit gives that flux.
-void fit_mass_units(Scene& scene, FluidSource& source, Device& device, Reporter& reporter);
+/// Ranks share the frames. Throws if no mass unit gives that flux.
+void fit_mass_units(Scene& scene, FluidSource& source, Device& device, Team& team, Reporter& reporter);
+void fit_mass_unit(RenderConfig& config, const Timeline& timeline, FluidSource& source, Device& device, Team& team,
+                   Reporter& reporter);
 
 /// The mean flux of a run at the frequency of its target, if it has one and rendered that.
 std::optional<double> fitted_flux_jy(const RenderConfig& config, std::span<const MovieSummary> summaries);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "codec/io/stopwatch.hpp"
 #include "codec/io/text.hpp"
@@ -10,6 +11,7 @@
 #include "grrt/render/renderer.hpp"
 #include "grrt/run/error_check.hpp"
 #include "grrt/run/run_report.hpp"
+#include "grrt/run/teamwork.hpp"
 #include "grrt/source/open_source.hpp"
 
 namespace slowlight {
@@ -41,7 +43,7 @@ class RenderRun {
     sweeps_ = group_into_sweeps(jobs_, source_->catalog().simulation);
   }
 
-  void run() {
+  void run(Team& team) {
     announce(describe_job(jobs_[0].config, jobs_[0].timeline, source_->catalog()));
     if (is_survey_) {
       announce(fmt::format("Survey:   {} in {}", counted(jobs_.size(), "model"), counted(sweeps_.size(), "sweep")));
@@ -50,15 +52,28 @@ class RenderRun {
       std::ranges::for_each(sweeps_, [&](const Sweep& sweep) { plan(sweep); });
       return;
     }
+    require_safe_overwrite(team, options_.overwrite);
+    team.wait();  // each has seen the folder as it was
     make_folder(folder_);
-    for (const Sweep& sweep : sweeps_) {
-      fit(sweep);
-      do {
-        render_missing_frames(sweep);
-      } while (correct_fluxes(sweep));
-      finish(sweep);
+    if (team.count == 1) {
+      run_alone();
+      return;
     }
-    report();
+    for (const Sweep& sweep : sweeps_) {
+      fit(sweep, team);
+      std::ranges::for_each(sweep.jobs(), [&](Job* job) { write_record(team, folder_, job->record); });
+      render_missing_frames(sweep, team);
+    }
+    const auto is_complete = [&] {
+      const bool is_whole = std::ranges::all_of(jobs_, [](Job& job) {
+        job.output.take_stock(true);
+        return job.output.is_complete();
+      });
+      reporter_.note(is_whole ? "All shards are done."
+                              : "This shard is done. The last to end makes the light curve and the pictures.");
+      return is_whole;
+    };
+    finish_alone(team, folder_, is_complete, [&] { run_alone(); });
   }
 
  private:
@@ -70,6 +85,18 @@ class RenderRun {
     }
   }
 
+  void run_alone() {
+    Team alone;
+    for (const Sweep& sweep : sweeps_) {
+      fit(sweep, alone);
+      do {
+        render_missing_frames(sweep, alone);
+      } while (correct_fluxes(sweep));
+      finish(sweep);
+    }
+    report();
+  }
+
   void plan(const Sweep& sweep) {
     const Renderer renderer(sweep.scene(), *source_, device_);
     announce(describe_plan(renderer.plan(), device_));
@@ -77,9 +104,9 @@ class RenderRun {
              (jobs_[0].config.plasma.flux ? ", and as much again to fit the flux" : ""));
   }
 
-  void fit(const Sweep& sweep) {
+  void fit(const Sweep& sweep, Team& team) {
     Scene scene = sweep.scene();
-    fit_mass_units(scene, *source_, device_, reporter_);
+    fit_mass_units(scene, *source_, device_, team, reporter_);
     for (std::size_t view = 0; view < sweep.views.size(); ++view) {
       for (std::size_t model = 0; model < sweep.views[view].size(); ++model) {
         sweep.views[view][model]->config.plasma = scene.views[view].models[model].plasma;
@@ -88,30 +115,31 @@ class RenderRun {
   }
 
   /// All the sweep's models are rendered for a frame that any lacks, since the steps of each depend on the others.
-  void render_missing_frames(const Sweep& sweep) {
+  void render_missing_frames(const Sweep& sweep, Team& team) {
     const std::vector<Job*> jobs = sweep.jobs();
     Scene scene = sweep.scene();
     for (Job* job : jobs) {
       job->output.take_stock(!job->record.replaces_results());
     }
-    std::vector<int> missing;
-    for (int frame = 0; frame < scene.timeline.frame_count(); ++frame) {
-      if (std::ranges::any_of(jobs, [&](const Job* job) { return !job->output.has(frame); })) {
-        missing.push_back(frame);
-      }
+    const auto is_missing = [&](int frame) {
+      return std::ranges::any_of(jobs, [&](const Job* job) { return !job->output.has(frame); });
+    };
+    const int frames = scene.timeline.frame_count();
+    if (const auto stored = frames - std::ranges::count_if(std::views::iota(0, frames), is_missing);
+        stored > 0 && totals_.frames == 0) {
+      announce(fmt::format("Resuming: {} of the {} frames are there already", stored, frames));
     }
-    if (std::ssize(missing) < scene.timeline.frame_count()) {
-      announce(fmt::format("Resuming: {} of the {} frames are there already",
-                           scene.timeline.frame_count() - missing.size(), scene.timeline.frame_count()));
-    }
+    const std::vector<int> missing = frames_to_render(team, frames, is_missing);
     std::optional<Renderer> renderer;
     if (!missing.empty()) {
       scene.timeline = scene.timeline.with_frames(missing);
       announce(describe_plan(renderer.emplace(scene, *source_, device_).plan(), device_));
     }
     for (Job* job : jobs) {  // only now, since a plan may be refused
-      job->record.write();
-      job->output.begin(true);
+      if (team.count == 1) {
+        job->record.write();
+      }
+      job->output.begin(team.count == 1);
     }
     if (!renderer) {
       return;
@@ -124,6 +152,8 @@ class RenderRun {
     };
     const RenderStatistics statistics =
         renderer->render([&](std::vector<Frame>&& views) { sweep.distribute(views, store); }, reporter_);
+    std::ranges::for_each(jobs, [](Job* job) { job->output.wait(); });
+    statistics.report_bad_cells(reporter_);
     totals_.passes += renderer->plan().passes();
     totals_.frames += static_cast<double>(missing.size() * jobs.size());
     for (std::size_t view = 0; view < scene.views.size(); ++view) {
@@ -150,8 +180,7 @@ class RenderRun {
     auto errors = options_.checks_errors ? check_errors(sweep, *source_, device_, reporter_)
                                          : std::map<const Job*, std::vector<StokesErrors>>();
     for (Job* job : sweep.jobs()) {
-      JobResult& result = job_results_.emplace_back(JobResult{job, {}, errors[job]});
-      std::ranges::transform(job->output.summarize(), std::back_inserter(result.means), &MovieSummary::mean_measures);
+      job_results_.push_back({job, mean_measures(job->output.summarize()), errors[job]});
       job->output.make_products(device_.threads(), spare_bytes(job->config, device_), reporter_);
     }
   }
@@ -199,9 +228,9 @@ class RenderRun {
 
 }  // namespace
 
-void run_render(std::vector<RenderConfig> configs, const RunOptions& options, Reporter& reporter,
+void run_render(std::vector<RenderConfig> configs, const RunOptions& options, Team& team, Reporter& reporter,
                 std::ostream& results) {
-  RenderRun(std::move(configs), options, reporter, results).run();
+  RenderRun(std::move(configs), options, reporter, results).run(team);
 }
 
 }  // namespace slowlight

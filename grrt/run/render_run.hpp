@@ -2,6 +2,7 @@
 
 #include <ostream>
 
+#include "codec/io/team.hpp"
 #include "grrt/config/render_config.hpp"
 
 namespace slowlight {
@@ -13,7 +14,7 @@ struct RunOptions {
 };
 
 /// Does what a config or a survey asks, from opening its input to its last picture, and writes an account to `results`.
-void run_render(std::vector<RenderConfig> configs, const RunOptions& options, Reporter& reporter,
+void run_render(std::vector<RenderConfig> configs, const RunOptions& options, Team& team, Reporter& reporter,
                 std::ostream& results);
 
 }  // namespace slowlight

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <utility>
+
 #include "kernels/platform/lanes.hpp"
 
 namespace slowlight {
@@ -26,6 +29,19 @@ struct Tiling {
     const int column = tile / tiles_along(0);
     return {tile % tiles_along(0) * tile_size[0], column % tiles_along(1) * tile_size[1],
             column / tiles_along(1) * tile_size[2]};
+  }
+  /// A cell that overhangs the grid gives the last.
+  SLOWLIGHT_INLINE Index3 cell_at(int tile, int cell) const {
+    Index3 result = first_cell(tile);
+    for (int axis = 0; axis < 3; cell /= tile_size[axis++]) {
+      result[axis] = std::min(result[axis] + cell % tile_size[axis], cells[axis] - 1);
+    }
+    return result;
+  }
+  /// The tile that holds a cell, and its number there.
+  SLOWLIGHT_INLINE std::pair<int, int> place_of(const Index3& cell) const {
+    return {tile_at({cell[0] / tile_size[0], cell[1] / tile_size[1], cell[2] / tile_size[2]}),
+            (cell[2] % tile_size[2] * tile_size[1] + cell[1] % tile_size[1]) * tile_size[0] + cell[0] % tile_size[0]};
   }
   bool operator==(const Tiling&) const = default;
 };

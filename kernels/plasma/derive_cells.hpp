@@ -84,6 +84,11 @@ struct PlaceEntropy {
   }
 };
 
+struct BadCellCount {
+  unsigned count;
+  int tile, cell;  ///< of one of them
+};
+
 /// Fills part of the window from primitives. Cells that are not physical become vacuum.
 struct DeriveCells {
   static constexpr const char* kName = "derive cells";
@@ -102,6 +107,8 @@ struct DeriveCells {
   int flicker_states;  ///< it is measured once the window's first so many states are there; 0 for never
   int first_place;     ///< of the source's first state
   FlickerModel flicker;
+  Tiling tiling;
+  BadCellCount* bad_cells;  ///< for each state of the window
 
   std::size_t size() const { return static_cast<std::size_t>(source.tile_count) << tile_shift; }
 
@@ -125,6 +132,9 @@ struct DeriveCells {
                                : Real(0.F);
       Fluid<Real> fluid = derive(channel(0), channel(1), entropy, velocity, field,
                                  comoving_field(frame, theta_by_x1, theta_by_x2, velocity, field).field_squared);
+      if (any(fluid.density == 0.F)) {
+        count_bad(per_lane(fluid.density), tiles[slot], cell, bad_cells[first_place + state]);
+      }
       if (flicker_states > 0) {
         fluid.flicker = flicker.emission(fluid);
       }
@@ -144,6 +154,18 @@ struct DeriveCells {
   }
 
  private:
+  template <std::size_t Lanes>
+  SLOWLIGHT_INLINE void count_bad(const std::array<float, Lanes>& densities, int tile, int first,
+                                  BadCellCount& bad) const {
+    for (int cell = first; cell < first + static_cast<int>(Lanes); ++cell) {
+      const bool overhangs = tiling.place_of(tiling.cell_at(tile, cell)).second != cell;
+      if (densities[cell - first] == 0 && !overhangs && claim(bad.count, 1) == 0) {
+        bad.tile = tile;
+        bad.cell = cell;
+      }
+    }
+  }
+
   template <class Real>
   SLOWLIGHT_INLINE Fluid<Real> derive(Real density, Real energy, Real entropy, const Vec3<Real>& velocity,
                                       const Vec3<Real>& field, Real field_squared) const {

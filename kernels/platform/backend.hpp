@@ -60,15 +60,18 @@ __attribute__((flatten)) void run_group(const Kernel& kernel, std::size_t first)
 }
 
 template <class Real, class Kernel>
-void run_items(const Kernel& kernel, int threads) {
+void run_items(const Kernel& kernel, const Device& device) {
+  const int threads = device.threads();
   const std::size_t groups = kernel.size() / kLanes<Real>;
-  const std::size_t chunk = std::max<std::size_t>(1, groups / (128 * static_cast<std::size_t>(threads)));
+  const std::size_t chunk = std::max<std::size_t>(1, groups / (64 * static_cast<std::size_t>(threads)));
 #pragma omp parallel num_threads(threads)
   {
     const FlushSubnormals mode(SLOWLIGHT_FAST_MATH);
 #pragma omp for schedule(dynamic, chunk)
     for (std::size_t group = 0; group < groups; ++group) {
-      run_group<Real>(kernel, group * kLanes<Real>);
+      if (!device.is_cancelled()) {
+        run_group<Real>(kernel, group * kLanes<Real>);
+      }
     }
   }
 }
@@ -77,11 +80,11 @@ template <class Kernel>
 void run_on_cpu(const Device& device, const Kernel& kernel) {
   if constexpr (Kernel::kVectorized) {
     if (device.backend() == Backend::kCpu) {
-      run_items<Simd<typename Kernel::Scalar>>(kernel, device.threads());
+      run_items<Simd<typename Kernel::Scalar>>(kernel, device);
       return;
     }
   }
-  run_items<typename Kernel::Scalar>(kernel, device.threads());
+  run_items<typename Kernel::Scalar>(kernel, device);
 }
 
 }  // namespace slowlight

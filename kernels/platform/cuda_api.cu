@@ -8,6 +8,7 @@ namespace {
 
 void check(cudaError_t status, const std::string& action) {
   if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();  // or the next launch would report it again
     throw InputError("the GPU ran out of memory in " + action +
                      "; another program may be using it. Set a smaller `memory`, or `device: cpu`.");
   }
@@ -32,6 +33,13 @@ std::optional<std::string> obstacle() {
   }
   return std::nullopt;
 }
+
+int device_count() {
+  int devices = 0;
+  return cudaGetDeviceCount(&devices) == cudaSuccess ? devices : 0;
+}
+
+void use_device(int index) { check(cudaSetDevice(index), "choosing a GPU"); }
 
 std::string device_name() {
   int device = 0;

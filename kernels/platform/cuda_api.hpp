@@ -13,6 +13,9 @@ inline constexpr bool kBuiltWithCuda = SLOWLIGHT_WITH_CUDA;
 namespace cuda {
 
 std::optional<std::string> obstacle();
+/// Zero without a driver.
+int device_count();
+void use_device(int index);
 std::string device_name();
 std::size_t free_bytes();
 void* allocate(std::size_t bytes);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <thread>
 
 #include "kernels/platform/cuda_api.hpp"
 #include "kernels/platform/errors.hpp"
@@ -26,7 +27,22 @@ __attribute__((constructor(101))) void shorten_spinning() {
   // NOLINTEND(concurrency-mt-unsafe)
 }
 
+int processes_on_machine = 1;
+int processes_on_gpu = 1;
+
 }  // namespace
+
+void Device::share_machine(int index, int count) {
+  processes_on_machine = count;
+  omp_set_num_threads(
+      std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / count, 1, omp_get_max_threads()));
+  if constexpr (kBuiltWithCuda) {
+    if (const int gpus = cuda::device_count(); gpus > 1) {  // with one, the batch system may have given each its own
+      cuda::use_device(index % gpus);
+      processes_on_gpu = (count + gpus - 1) / gpus;
+    }
+  }
+}
 
 Device::Device(Backend backend, int threads)
     : backend_(backend), threads_(threads > 0 ? threads : omp_get_max_threads()) {}
@@ -62,10 +78,10 @@ std::string Device::description() const {
 std::size_t Device::free_bytes() const {
   if constexpr (kBuiltWithCuda) {
     if (is_cuda()) {
-      return cuda::free_bytes();
+      return cuda::free_bytes() / processes_on_gpu;
     }
   }
-  return available_host_bytes();
+  return available_host_bytes() / processes_on_machine;
 }
 
 void* Device::allocate(std::size_t bytes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -26,6 +27,8 @@ class Device {
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
+  /// Makes this process one of several on its machine, which divide the GPUs, the cores and the memory.
+  static void share_machine(int index, int count);
   /// Why CUDA cannot be used here, if it cannot.
   static std::optional<std::string> cuda_obstacle();
 
@@ -37,6 +40,10 @@ class Device {
   std::size_t free_bytes() const;
   std::size_t allocated_bytes() const { return allocated_bytes_; }
   std::size_t peak_bytes() const { return peak_bytes_; }
+
+  /// From any thread: the kernel that runs is cut short, and launches throw Cancelled.
+  void cancel() { is_cancelled_ = true; }
+  bool is_cancelled() const { return is_cancelled_.load(std::memory_order_relaxed); }
 
   void* allocate(std::size_t bytes);
   void release(void* memory, std::size_t bytes) noexcept;
@@ -51,6 +58,7 @@ class Device {
   int threads_;
   std::size_t allocated_bytes_ = 0;
   std::size_t peak_bytes_ = 0;
+  std::atomic<bool> is_cancelled_ = false;
 };
 
 }  // namespace slowlight

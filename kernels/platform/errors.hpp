@@ -10,6 +10,11 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class Cancelled : public std::runtime_error {
+ public:
+  Cancelled() : std::runtime_error("the work was cancelled") {}
+};
+
 /// Checks for our own mistakes, never the user's.
 inline void ensure(bool condition, const char* what) {
   if (!condition) {

@@ -1,6 +1,7 @@
 #include "kernels/platform/host_memory.hpp"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -59,8 +60,12 @@ void* map_pages(std::size_t bytes) {
 void unmap_pages(void* memory, std::size_t bytes) noexcept { munmap(memory, bytes); }
 
 std::size_t available_host_bytes() {
-  const std::size_t limit = control_group_limit();
-  return std::min(bytes_in_table("/proc/meminfo", "MemAvailable:"), limit - std::min(limit, resident_host_bytes()));
+  const auto left = [](std::size_t limit, std::size_t used) { return limit - std::min(limit, used); };
+  rlimit address_space{};
+  getrlimit(RLIMIT_AS, &address_space);
+  constexpr std::size_t kLaterThreadBytes = 256 * kMiB;  // their stacks and heaps take addresses, but little memory
+  return std::min({bytes_in_table("/proc/meminfo", "MemAvailable:"), left(control_group_limit(), resident_host_bytes()),
+                   left(address_space.rlim_cur, bytes_in_table("/proc/self/status", "VmSize:") + kLaterThreadBytes)});
 }
 
 std::size_t resident_host_bytes() { return bytes_in_table("/proc/self/status", "VmRSS:"); }

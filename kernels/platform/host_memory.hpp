@@ -10,7 +10,7 @@ inline constexpr std::size_t kMiB = std::size_t{1} << 20;
 void* map_pages(std::size_t bytes);
 void unmap_pages(void* memory, std::size_t bytes) noexcept;
 
-/// What the process could still use: free memory, within the limit of its control group.
+/// What the process could still use: free memory, within its own limit and that of its control group.
 std::size_t available_host_bytes();
 std::size_t resident_host_bytes();
 std::size_t peak_resident_host_bytes();

@@ -10,6 +10,7 @@
 
 #include "kernels/platform/cuda_api.hpp"
 #include "kernels/platform/device.hpp"
+#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 
@@ -24,13 +25,14 @@ void launch(const Device& device, const Kernel& kernel) {
   if (kernel.size() == 0) {
     return;
   }
-  if constexpr (kBuiltWithCuda) {
-    if (device.is_cuda()) {
-      run_on_cuda(device, kernel);
-      return;
-    }
+  if (!device.is_cuda()) {
+    run_on_cpu(device, kernel);
+  } else if constexpr (kBuiltWithCuda) {
+    run_on_cuda(device, kernel);
   }
-  run_on_cpu(device, kernel);
+  if (device.is_cancelled()) {
+    throw Cancelled();
+  }
 }
 
 }  // namespace slowlight

@@ -101,6 +101,18 @@ TEST(DumpSource, ReadsOnlyThePagesOfAnUncompressedDumpThatItNeeds) {
   EXPECT_LT(bytes, numbered.size() * sizeof(float) / 4);
 }
 
+TEST(DumpSource, NoticesADumpThatIsRewrittenUnderIt) {
+  const TempFolder run;
+  write_synthetic_run(run.path(), {16, 8, 8}, 2, 1);
+  Reporter silent;
+  Device host;
+  DumpSource source(find_dumps(run.path(), silent), host);
+  const fs::path dump = run / "torus.out0.00001.phdf";
+  fs::last_write_time(dump, fs::last_write_time(dump) + std::chrono::seconds(1));
+  EXPECT_THAT(refusal([&] { source.load({1, 1}, std::array{0}, [](const LoadedPart&) {}); }),
+              AllOf(HasSubstr("00001"), HasSubstr("rewritten")));
+}
+
 TEST(DumpSource, GhostZonesAndDoublesLeaveTheSameFluid) {
   std::size_t bytes = 0;
   const std::vector<int> tiles = all_tiles(default_tiling({32, 16, 8}));

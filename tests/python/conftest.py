@@ -36,7 +36,7 @@ class Work:
 
     def run(self, *words, status=0, **options):
         done = subprocess.run([PROGRAM, *map(str, words)], cwd=self.path, capture_output=True, text=True, **options)
-        assert done.returncode == status, done.stderr
+        assert status in (None, done.returncode), done.stderr
         return done
 
     def config(self, command, *settings, config="m87.yaml", status=0, **options):
@@ -63,7 +63,11 @@ class Work:
 
     def files(self, folder):
         paths = (path for path in (self.path / folder).rglob("*") if path.is_file())
-        return {path.name: path.read_bytes() for path in paths if path.name not in ("run.yaml", "report.json")}
+        return {
+            path.name: path.read_bytes()
+            for path in paths
+            if path.name not in ("run.yaml", "report.json", "seconds_per_frame.txt", ".turn", ".lock")
+        }
 
 
 def read(path, name):

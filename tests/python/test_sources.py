@@ -107,7 +107,7 @@ def test_hot_spot_is_seen_where_it_was_when_its_light_left(work, device):
 
     weights = work.frames(name="n0/pol")[0, ..., 0]
     assert np.nansum(work.frames(name="n0/delay")[0] * weights) / weights.sum() == pytest.approx(-lead, abs=0.15)
-    
+
     # Across a thin Gaussian, the mean of n weighted by n is 2^(-3/2) of its peak.
     for name, expected in [("radius", orbit), ("n_e", 1e3 / 8**0.5), ("theta_e", 1e11 / 5.92990e9), ("B", 30)]:
         assert np.nansum(work.frames(name=f"maps/{name}")[0] * weights) / weights.sum() == pytest.approx(
@@ -137,7 +137,9 @@ def test_delay_between_sub_images_tends_to_the_half_orbit_time(work, device, spi
         "riaf",
         device,
         *settings,
-        "camera.fov=7 M", "camera.pixels=[16000, 1]", "camera.offset=[8000, 0]",
+        "camera.fov=7 M",
+        "camera.pixels=[16000, 1]",
+        "camera.offset=[8000, 0]",
         "plasma.r_max=5",
     )
     weights = np.array([work.frames(name=f"n{order}/pol")[0, :, 0, 0] for order in range(3)])

@@ -1,0 +1,93 @@
+#include "codec/encode/encode_shards.hpp"
+
+#include <fmt/format.h>
+
+namespace slowlight {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Shard {
+  DumpSeries series;  ///< from the anchor before its first GOP
+  fs::path folder;
+
+  bool is_complete() const {
+    return fs::exists(folder / kManifestName) && Archive(folder).manifest().times_tg.size() == series.dumps.size();
+  }
+};
+
+/// Makes sure that the archive has begun, and returns how many of the dumps it has.
+std::size_t begin_archive(const DumpSeries& series, const fs::path& folder, const EncodeOptions& options) {
+  ArchiveWriter writer(folder, options);
+  writer.begin(series.first);
+  if (writer.manifest().times_tg.empty()) {
+    writer.append(std::span(series.dumps).first(1));
+    writer.publish();
+  }
+  return series.dumps.size() - writer.still_to_append(series.dumps).size();
+}
+
+std::optional<Shard> shard_of(const Team& member, const DumpSeries& series, std::size_t known, std::size_t gop,
+                              const fs::path& folder) {
+  const auto [first_group, end_group] = member.part_of((series.dumps.size() - known + gop - 1) / gop);
+  if (first_group == end_group) {
+    return std::nullopt;
+  }
+  const std::size_t first = known - 1 + first_group * gop;
+  const std::size_t count = std::min((end_group - first_group) * gop + 1, series.dumps.size() - first);
+  const auto dumps = std::span(series.dumps).subspan(first, count);
+  return Shard{{series.first, {dumps.begin(), dumps.end()}},
+               folder / kShardsName / fmt::format("{}-{}", first, first + count - 1)};
+}
+
+}  // namespace
+
+std::optional<EncodeSummary> encode_in_team(const DumpSeries& series, const fs::path& folder,
+                                            const EncodeOptions& options, Team& team, Reporter& reporter) {
+  make_folder(folder);
+  std::size_t known = 0;
+  {
+    const FolderTurn turn(folder);
+    known = begin_archive(series, folder, options);
+  }
+  if (known == 0) {
+    throw InputError(
+        fmt::format("cannot share the work: the dumps do not include the last state of '{}', from which the next "
+                    "GOP is predicted. Add that dump, or encode with one process.",
+                    folder.string()));
+  }
+  team.wait();
+  EncodeSummary summary;
+  if (const std::optional<Shard> own = shard_of(team, series, known, options.settings.gop, folder)) {
+    summary = encode_dumps(own->series, own->folder, options, reporter);
+  }
+  team.wait();
+  if (team.is_connected() && team.index > 0) {
+    return std::nullopt;
+  }
+
+  const FolderTurn turn(folder);
+  std::vector<Shard> shards;
+  const bool is_joined = begin_archive(series, folder, options) == series.dumps.size();
+  for (int index = 0; index < team.count && !is_joined; ++index) {
+    if (std::optional<Shard> shard = shard_of(Team(index, team.count), series, known, options.settings.gop, folder)) {
+      if (!shard->is_complete()) {
+        reporter.note(fmt::format("This shard is done. The last to end joins them; shard {}/{} has not yet.", index + 1,
+                                  team.count));
+        return std::nullopt;
+      }
+      shards.push_back(std::move(*shard));
+    }
+  }
+  ArchiveWriter writer(folder, options);
+  writer.begin(series.first);
+  require_same_source(writer.archive(), series.dumps[known - 1]);
+  for (const Shard& shard : shards) {
+    writer.join(Archive(shard.folder));
+  }
+  writer.publish();
+  fs::remove_all(folder / kShardsName);
+  return summary;
+}
+
+}  // namespace slowlight

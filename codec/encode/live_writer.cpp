@@ -1,0 +1,58 @@
+#include "codec/encode/live_writer.hpp"
+
+#include <fmt/format.h>
+
+#include "codec/dumps/dump_writer.hpp"
+
+namespace slowlight {
+namespace {
+
+Simulation checked(const Simulation& simulation) {
+  if (const auto fault = find_fault(simulation)) {
+    throw InputError(fmt::format("cannot archive this simulation: {}. Check the description of its grid.", *fault));
+  }
+  return simulation;
+}
+
+}  // namespace
+
+LiveWriter::LiveWriter(const std::filesystem::path& folder, const Simulation& simulation, const EncodeOptions& options)
+    : simulation_(checked(simulation)), writer_(folder, options) {
+  writer_.begin(read_dump_header(kharma_dump_in_memory(simulation, 0, std::vector<float>(values_per_state()))));
+  const std::vector<double>& times = writer_.manifest().times_tg;
+  last_time_tg_ = times.empty() ? -std::numeric_limits<double>::infinity() : times.back();
+}
+
+void LiveWriter::append(double time_tg, std::span<const float> primitives) {
+  if (!std::isfinite(time_tg) || time_tg <= last_time_tg_) {
+    throw InputError(
+        fmt::format("cannot append the state of t = {} M: the archive has reached t = {} M, and only grows "
+                    "forwards. After a restart, leave out the states up to that time.",
+                    time_tg, last_time_tg_));
+  }
+  if (std::exchange(has_failed_, true)) {
+    throw InputError(
+        "cannot append after an earlier failure. Close the archive and open it again; its whole GOPs are safe.");
+  }
+  if (waiting_ == 0) {
+    writer_.begin_group(writer_.step_size());
+  }
+  const std::size_t number = writer_.manifest().times_tg.size() + waiting_;
+  writer_.add_state(kharma_dump_in_memory(simulation_, time_tg, primitives),
+                    fmt::format("live.out0.{:05}.phdf", number));
+  last_time_tg_ = time_tg;
+  has_failed_ = false;
+  if (++waiting_ == writer_.step_size()) {
+    flush();
+  }
+}
+
+void LiveWriter::flush() {
+  if (std::exchange(waiting_, 0) > 0 && !std::exchange(has_failed_, true)) {
+    writer_.end_group();
+    writer_.publish();
+    has_failed_ = false;
+  }
+}
+
+}  // namespace slowlight

@@ -1,0 +1,3 @@
+from ._native import run_program
+
+run_program()

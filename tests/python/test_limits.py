@@ -1,0 +1,123 @@
+import os
+import re
+import resource
+import shutil
+import signal
+import subprocess
+import time
+
+import h5py
+import pytest
+from conftest import PROGRAM, SOURCE
+
+SEED = SOURCE / "tests/data/sequence/torus.out0.00030.phdf"
+
+
+def capped(kind, limit):
+    return {"preexec_fn": lambda: resource.setrlimit(kind, (limit, limit))}
+
+
+ONE_GIB = capped(resource.RLIMIT_AS, 2**30)
+ON_THE_CPU = ["device=cpu", "threads=2"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "words"),
+    [
+        ("camera.pixels=16385", "from 1 to 16384"),
+        ("camera.pixels=16384", "Lower `camera.pixels`"),
+        ("frames.count=1000001", "from 1 to 1e+06"),
+        ("frames={step: 1e-5, max_delay: 16}", "the limit is 1000000"),
+        ("frequencies={from: 1 GHz, to: 2 GHz, count: 1025}", "from 2 to 1024"),
+    ],
+)
+def test_settings_past_a_limit_are_refused_in_little_memory(work, setting, words):
+    assert words in work.render(setting, *ON_THE_CPU, status=2, **ONE_GIB).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("# " + "x" * 2**25, "larger than the limit"),
+        ("a: " + "[" * 100_000, "not valid YAML"),
+        ("a: {b: {c: {d: {e: {f: {g: 1}}}}}}", "nested 4 deep"),
+        (
+            "".join(
+                f"k{n}: &k{n} {{{', '.join(f'{key}: *k{n - 1}' for key in 'abcdefgh' if n)}}}\n" for n in range(30)
+            ),
+            "1000 keys",
+        ),
+    ],
+    ids=["size", "brackets", "nesting", "aliases"],
+)
+def test_configs_past_a_limit_are_refused_in_little_memory(work, text, words):
+    (work / "m87.yaml").write_text(text)
+    assert words in work.render(status=2, **ONE_GIB).stderr
+
+
+def test_grid_past_the_limit_is_refused_in_little_memory(work):
+    with h5py.File(shutil.copyfile(SEED, work / "huge.phdf"), "r+") as file:
+        cells = [2048, 1024, 1024]
+        file["Info"].attrs.update({"RootGridSize": cells, "MeshBlockSize": cells, "NumMeshBlocks": 1})
+        for name, shape in [("Levels", ()), ("Blocks/loc.lx123", (3,))]:
+            del file[name]
+            file.create_dataset(name, (1, *shape), "i8")
+        for name, components in [("rho", ()), ("u", ()), ("uvec", (3,)), ("B", (3,))]:
+            del file[f"prims.{name}"]
+            file.create_dataset(f"prims.{name}", (1, *components, *cells[::-1]), "f4")
+    assert "2^30 in all" in work.render("input=huge.phdf", *ON_THE_CPU, status=2, **ONE_GIB).stderr
+    assert "2^30 in all" in work.run("encode", "huge.phdf", "huge.ddc", status=2, **ONE_GIB).stderr
+
+
+def test_folder_of_many_dumps_is_not_held_open(work, dumps):
+    done = work.render(f"input={dumps}", *ON_THE_CPU, **capped(resource.RLIMIT_NOFILE, 24))
+    assert "130 states" in done.stderr
+
+
+def assert_only_whole_frames(work):
+    assert not list(work.path.rglob("*.partial"))
+    for path in work.path.rglob("frame_*.h5"):
+        with h5py.File(path) as file:
+            assert file["pol"][()].any()
+
+
+@pytest.mark.parametrize(("number", "name"), [(signal.SIGINT, "Ctrl-C"), (signal.SIGTERM, "SIGTERM")])
+@pytest.mark.parametrize("command", ["render", "capture"])
+def test_signal_leaves_no_partial_file_and_gives_a_message(work, number, name, command):
+    words = [
+        PROGRAM,
+        command,
+        "m87.yaml",
+        "--set",
+        "light=fast",
+        "--set",
+        "frames={start: 1820, step: 0.01, count: 9000}",
+    ]
+    with subprocess.Popen(
+        words,
+        cwd=work.path,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    ) as run:
+        while run.poll() is None and not (work / "out/frames/frame_00001_230GHz.h5").exists():
+            time.sleep(0.002)
+        run.send_signal(number)
+        assert f"Stopped by {name}" in run.communicate()[1]
+    assert run.returncode == -number
+    assert_only_whole_frames(work)
+
+
+@pytest.mark.parametrize("command", ["render", "compare", "capture"])
+def test_disk_that_fills_at_any_point_leaves_no_partial_file_and_gives_a_message(work, command):
+    injector = str(PROGRAM.parent / "tests/libfault_injector.so")
+    settings = ["light=fast", "frames.count=2", "camera.pixels=6", "compare.cadences=1", "--overwrite"]
+    for operation in range(1, 1000, 3):
+        environment = {**os.environ, "LD_PRELOAD": injector, "FAULT": "full", "FAULT_AT": str(operation)}
+        done = work.config(command, *settings, status=None, env=environment)
+        assert_only_whole_frames(work)
+        if done.returncode == 0:
+            break
+        assert done.returncode == 2, done.stderr
+        assert re.search("No space left|Check the disk", done.stderr), done.stderr
+    assert 10 < operation < 900

@@ -1,0 +1,122 @@
+import importlib
+import os
+import signal
+import subprocess
+import sys
+import threading
+
+import h5py
+import numpy as np
+import pytest
+from conftest import ARCHIVE, PROGRAM, SOURCE, read
+from test_real_inputs import FORMATS, rewritten_plainly
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    if "SLOWLIGHT_PYTHON:BOOL=ON" not in (PROGRAM.parent / "CMakeCache.txt").read_text():
+        pytest.skip("this build has no Python package")
+    folder = tmp_path_factory.mktemp("site")
+    subprocess.run(["cmake", "--install", PROGRAM.parent, "--component", "python", "--prefix", folder], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def slowlight(site):
+    sys.path.insert(0, str(site))
+    return importlib.import_module("slowlight")
+
+
+def test_render_and_frames_give_the_arrays_that_the_command_writes(work, slowlight):
+    work.render("frequencies=[86 GHz, 230 GHz]", "camera.pixels=[12, 9]", "plasma.mass_unit=null", "plasma.flux=0.5")
+    overrides = {
+        "frequencies": np.array([86e9, 230e9]),
+        "camera.pixels": (12, 9),
+        "plasma.mass_unit": None,
+        "plasma.flux": 0.5,
+    }
+    movie = slowlight.render(work / "m87.yaml", {**overrides, "output": work / "unused"})
+    written = np.stack([work.frames(frequency=gigahertz) for gigahertz in ("86", "230")], axis=1)
+    assert np.array_equal(movie.stokes, written[..., :4])
+    assert np.array_equal(movie.faraday_depth, written[..., 4])
+    assert np.array_equal(movie.optical_depth[:, 1], work.frames(name="tau", frequency="230"))
+    assert movie.times.tolist() == [1872, 1873, 1874]
+    assert movie.flux_jy[..., 0].ravel() == pytest.approx(work.column("out/lightcurve.csv", "I_Jy"))
+    assert not (work / "unused").exists()
+    assert np.array_equal([frame.stokes for frame in slowlight.frames(str(work / "m87.yaml"), overrides)], movie.stokes)
+
+
+def test_config_may_be_a_mapping_and_its_faults_are_value_errors(slowlight):
+    config = {
+        "preset": "M87*",
+        "input": ARCHIVE,
+        "plasma": {"r_high": 40},
+        "camera": {"pixels": 8},
+        "light": "fast",
+        "frames": {"times": 1880},
+    }
+    assert slowlight.render(config).flux_jy[0, 0, 0] == pytest.approx(0.5, rel=0.005)
+    with pytest.raises(slowlight.InputError, match="Did you mean `camera.inclination`"):
+        slowlight.render({**config, "thetacam": 17})
+    with pytest.raises(ValueError, match="covers t = 1806"):
+        slowlight.render(config, {"frames.times": 5})
+    with pytest.warns(UserWarning, match="max_delay"):
+        slowlight.render(config, {"light": "slow", "frames.max_delay": 1})
+
+
+def test_other_threads_run_meanwhile_and_ctrl_c_stops_the_work(work, slowlight):
+    # The render would take many minutes, and the timer's thread needs the GIL to send its signal.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        slowlight.render(
+            work / "m87.yaml",
+            {"camera.pixels": 256, "quality": "reference", "frames.step": 0.01, "frames.count": 500, "memory": "2 GiB"},
+        )
+    signal.signal(signal.SIGINT, before)
+
+
+def test_archive_gives_any_time_field_and_region(slowlight, work):
+    work.run("decode", ARCHIVE, "pair", "--from", 1860, "--to", 1860.2)
+    paths = sorted((work / "pair").iterdir())
+    times, (first, second) = [read(path, "t") for path in paths], [read(path, "prims") for path in paths]
+    archive = slowlight.open_archive(ARCHIVE)
+    assert (archive.cells, archive.spin, len(archive.times)) == ((40, 24, 24), 0.5, 1401)
+    assert np.array_equal(archive.read(times[0], "rho"), first[..., 0])
+    for region in (np.s_[5:30, 11, ::-3], np.s_[-1, 3:, 7], np.s_[30:2:-5, :, 1:20:4]):
+        expected = np.moveaxis((0.75 * first + 0.25 * second)[region][..., 5:8], -1, 0)
+        np.testing.assert_allclose(
+            archive.read(0.75 * times[0] + 0.25 * times[1], "B", region), expected, rtol=1e-5, atol=1e-8
+        )
+    with pytest.raises(slowlight.InputError, match="covers t = 1806"):
+        archive.read(5, "rho")
+    with pytest.raises(slowlight.InputError, match="Choose from: rho, u, uvec, B, prims"):
+        archive.read(1860, "density")
+    with pytest.raises(IndexError):
+        archive.read(1860, "rho", np.s_[40, :, :])
+
+
+@pytest.mark.parametrize("name", ["fmks_ghost_zones", "mks_refined", "mks_eight_blocks_face_ct"])
+def test_archive_hides_blocks_ghost_zones_and_levels(slowlight, work, name):
+    with h5py.File(work / "run.phdf", "w") as target, h5py.File(FORMATS / f"{name}.phdf") as source:
+        for key in source:
+            source.copy(key, target)
+        target["extra"] = 2 * source["prims.u"][()]
+    work.run("encode", "run.phdf", "run.ddc")
+    plain = rewritten_plainly(work / "run.phdf", work / "plain.phdf")
+    archive = slowlight.open_archive(work / "run.ddc")
+    assert np.array_equal(archive.read(archive.times[0], "uvec"), read(plain, "prims.uvec")[0].transpose(0, 3, 2, 1))
+    assert np.array_equal(archive.read(archive.times[0], "extra"), 2 * read(plain, "prims.u")[0].T)
+    radius, theta, phi = np.broadcast_arrays(*archive.centres())
+    assert radius.shape == archive.cells
+    assert (theta.mean(), phi.mean()) == pytest.approx((np.pi / 2, np.pi))
+
+
+def test_package_runs_the_command_and_picks_its_code_by_the_processor(site, slowlight, monkeypatch):
+    done = subprocess.run([sys.executable, "-m", "slowlight", "--version"], cwd=site, capture_output=True, text=True)
+    assert done.stdout.split()[1] in (SOURCE / "CMakeLists.txt").read_text()
+    native = importlib.import_module("slowlight._native")
+    monkeypatch.setattr(native.Path, "is_dir", lambda _: True)
+    for flags, folder in [("sse4_2 avx", "baseline"), ("avx2 fma bmi1 bmi2 f16c movbe abm avx512f", "avx2")]:
+        monkeypatch.setattr(native.Path, "read_text", lambda _, flags=flags: f"model : 1\nflags : {flags}\n")
+        assert native.folder_name() == folder
