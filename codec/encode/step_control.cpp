@@ -20,6 +20,14 @@ using PerQuantity = std::array<double, kQuantities>;
 
 constexpr int kFinestStepCode = 72;  ///< 1/128 of the largest step
 
+/// A tile's error is held to the larger of these shares.
+struct LocalLimit {
+  double of_sparse_error, of_bound;
+};
+constexpr LocalLimit kVectorLimit{0.5, 0.1};
+/// Density and energy set the Faraday rotation in cold and quiet plasma, which turns all the light from behind it.
+constexpr LocalLimit kScalarLimit{0.2, 0.02};
+
 template <std::size_t Count>
 std::array<double, Count> totals(const std::array<Real, Count>& sums) {
   std::array<double, Count> result{};
@@ -172,13 +180,14 @@ class StepChooser {
  private:
   /// The relative step of each channel of a tile, when an error in each quantity has this price.
   std::array<double, kChannels> steps_at(const TileSurvey& survey, const PerQuantity& prices) const {
-    constexpr double kLocalShare = 0.5;
     std::array<double, kChannels> steps{};
     for (int channel = 0; channel < kChannels; ++channel) {
       double price = 1e-300;
       survey.for_each_effect(channel, [&](int quantity, double effect) { price += prices[quantity] * effect; });
       const double largest = largest_steps_[channel];
-      const double local = std::max(kLocalShare * std::sqrt(12 * survey.local_error[channel]), 0.1 * largest);
+      const LocalLimit limit = channel < 2 ? kScalarLimit : kVectorLimit;
+      const double local =
+          std::max(limit.of_sparse_error * std::sqrt(12 * survey.local_error[channel]), limit.of_bound * largest);
       steps[channel] =
           clamp(std::min(local, 1 / std::sqrt(price)), step_share(kFinestStepCode) * largest, step_share(0) * largest);
     }

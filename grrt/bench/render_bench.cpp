@@ -72,7 +72,7 @@ RenderConfig archive_config(const BenchContext& context, int frames, BenchReport
 
 RenderConfig paper_config(const BenchContext& context, const fs::path& input, int frames) {
   const BlackHole hole{6.5e9, 16.9};
-  const int pixels = context.options.is_small ? 128 : 512;
+  const int pixels = context.options.is_small ? 96 : 512;
   return {.input = input,
           .black_hole = hole,
           .plasma = {.mass_unit_g = SyntheticFlow::kMassUnitG, .r_high = 40},

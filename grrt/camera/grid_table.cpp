@@ -20,7 +20,7 @@ std::array<double, 4> hermite(double value0, double slope0, double value1, doubl
   return {value0, slope0, 3 * rise - 2 * slope0 - slope1, slope0 + slope1 - 2 * rise};
 }
 
-struct Table {
+struct PatchGrid {
   const Simulation& simulation;
   int columns, rows;
   double width;  ///< of a patch in ln r
@@ -86,7 +86,7 @@ GridTable::GridTable(Device& device, const Simulation& simulation, double edge_r
   std::vector<float> patches;
   for (int rows = 64;; rows *= 2) {
     const int columns = varies_with_radius ? static_cast<int>(std::ceil(extent * std::min(rows, 512) / 16)) : 1;
-    if (Table{simulation, columns, rows, extent / columns}.fill(patches) < kToleranceRad || rows == kMostRows) {
+    if (PatchGrid{simulation, columns, rows, extent / columns}.fill(patches) < kToleranceRad || rows == kMostRows) {
       patches_.assign(patches);
       map_ = {simulation.cells, {}, {}, patches_.data(), columns, rows, static_cast<float>(columns / extent)};
       break;

@@ -79,7 +79,7 @@ double Contenders::bytes_per_dump() const {
              : static_cast<double>(catalog_.stored_bytes) / static_cast<double>(catalog_.times_tg.size());
 }
 
-void Contenders::add(VariantResult result, Variant variant) {
+void Contenders::add(VariantResult result, const Variant& variant) {
   const std::string stem = result.folder;
   for (int copy = 2; std::ranges::count(results_, result.folder, &VariantResult::folder) > 0; ++copy) {
     result.folder = fmt::format("{}_{}", stem, copy);

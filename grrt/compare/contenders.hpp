@@ -23,7 +23,7 @@ class Contenders {
  private:
   void add_cadence(double cadence_tg);
   void add_archive(const std::filesystem::path& path, const std::string& name);
-  void add(VariantResult result, Variant variant);
+  void add(VariantResult result, const Variant& variant);
   /// Of each state, as a file of its own.
   double bytes_per_dump() const;
 

@@ -148,8 +148,8 @@ inline constexpr int kMostFrames = 1'000'000;
 
 /// A config's file, or else its text and the path that messages and defaults take it to have.
 struct ConfigOrigin {
-  ConfigOrigin(std::filesystem::path file,
-               std::optional<std::string> yaml = std::nullopt)  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor): a path is a config
+  ConfigOrigin(std::filesystem::path file, std::optional<std::string> yaml = std::nullopt)
       : path(std::move(file)), text(std::move(yaml)) {}
 
   std::filesystem::path path;

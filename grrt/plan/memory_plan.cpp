@@ -106,8 +106,9 @@ std::vector<std::size_t> MemoryPlanner::band_counts() const {
 }
 
 /// Each pass reads the states again, so a low budget still lets a few frames and a fair band of rays share one.
+/// On a large grid it settles for fewer frames.
 std::size_t MemoryPlanner::low_budget_bytes() const {
-  constexpr int kBatchFrames = 16;
+  constexpr std::size_t kAmpleBytes = 1536 * kMiB;
   constexpr std::size_t kBandBytes = 384 * kMiB;
   std::size_t ray_bytes = 0;
   for (const CameraCost& camera : cameras_) {
@@ -115,7 +116,10 @@ std::size_t MemoryPlanner::low_budget_bytes() const {
   }
   const std::vector<std::size_t> counts = band_counts();
   const std::size_t bands = *std::min(std::ranges::upper_bound(counts, ray_bytes / kBandBytes), counts.end() - 1);
-  return charged_bytes(evaluate(bands, batching(timeline_.light == Light::kFast ? 1 : kBatchFrames, false)));
+  const auto bytes_for = [&](int frames) {
+    return charged_bytes(evaluate(bands, batching(timeline_.light == Light::kFast ? 1 : frames, false)));
+  };
+  return std::min(bytes_for(16), std::max(kAmpleBytes, bytes_for(2)));
 }
 
 MemoryPlan MemoryPlanner::plan(const MemoryBudget& budget, std::size_t free_bytes) const {

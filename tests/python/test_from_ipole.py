@@ -29,6 +29,7 @@ def test_config_gives_the_image_that_ipole_made_from_the_same_parameters(work):
         "dsource": header("dsource") / 3.085678e18,
         "M_unit": header("units/M_unit"),
         "trat_large": header("electrons/rhigh"),
+        "rmax_geo": 30,
         "xoff": -0.01,
         "qu_conv": 0,
     }
@@ -37,7 +38,7 @@ def test_config_gives_the_image_that_ipole_made_from_the_same_parameters(work):
     )
     assert done.stderr == ""
     work.render(config="run.yaml")
-    errors = shares_of_intensity(work.frames(), read(REFERENCE, "pol")[np.newaxis])
+    errors = shares_of_intensity(work.frames(), read(REFERENCE, "limit")[np.newaxis])
     assert errors[0] < 3e-3
     assert max(errors) < 2e-2
 

@@ -11,6 +11,7 @@ FORMATS = SOURCE / "tests/data/formats"
 SEED = SOURCE / "tests/data/sequence/torus.out0.00030.phdf"
 PRIMITIVES = ["prims.rho", "prims.u", "prims.uvec", "prims.B"]
 ANY_DUMP = ["frames=null", "light=fast", "plasma.r_max=40", "plasma.mass_unit=1e26", "--overwrite"]
+COLD_TORUS = ["plasma.mass_unit=1e28", "plasma.r_high=1"]
 COMMANDS = ["render", "compare", "encode", "watch"]
 
 
@@ -215,7 +216,7 @@ def rewritten_plainly(source, target):
 
 @pytest.mark.parametrize("path", sorted(FORMATS.glob("*.phdf")), ids=lambda path: path.stem)
 def test_each_format_renders_from_its_file_and_its_archive_as_its_plain_rewrite_does(work, device, path):
-    settings = ["plasma.mass_unit=1e28", "camera.fov=60 M", device]
+    settings = [*COLD_TORUS, "camera.fov=60 M", device]
     plain = image_of(work, rewritten_plainly(path, work / "plain.phdf"), *settings)
     assert plain[..., 0].max() > 0
     work.run("encode", path, "run.ddc")
@@ -229,7 +230,7 @@ def test_refined_run_moves_in_slow_light_and_must_keep_its_blocks(work):
     for path in paths:
         rewritten_plainly(path, work / "plain" / path.name)
     work.run("encode", "run", "run.ddc", "--gop", 4)
-    settings = ["light=slow", "plasma.r_max=14", "frames={times: 18, max_delay: 18}", "plasma.mass_unit=1e28"]
+    settings = ["light=slow", "plasma.r_max=14", "frames={times: 18, max_delay: 18}", *COLD_TORUS]
     plain = image_of(work, "plain", *settings)
     assert plain[..., 0].max() > 0
     assert np.array_equal(image_of(work, "run", *settings), plain)
@@ -239,7 +240,7 @@ def test_refined_run_moves_in_slow_light_and_must_keep_its_blocks(work):
     assert "must be static" in use(work, "render", status=2).stderr
     with h5py.File(paths[3], "r+") as file:
         file["Levels"][0] = 1
-    assert "leave a gap" in work.render(f"input={paths[3]}", *ANY_DUMP, status=2).stderr
+    assert "blocks overlap" in work.render(f"input={paths[3]}", *ANY_DUMP, status=2).stderr
 
 
 @pytest.mark.parametrize("version", [None, 2])

@@ -62,10 +62,12 @@ def test_thin_disc_matches_ipole(work, device):
     assert 100 * np.hypot(q, u) / i == pytest.approx(2.319, abs=0.01)
     assert np.degrees(np.arctan2(u, q)) / 2 == pytest.approx(87.96, abs=0.1)
     assert v == 0
-    assert centroid(work) == pytest.approx((-4.33, 2.87), abs=0.02)
+
     assert render(work, "thin_disc", device, *as_ipole(10), "camera.pixels=16")[0, :2] == pytest.approx(
         (6.86353e6, -1.60794e5), rel=3e-3
     )
+    # ipole's centroid at eps = 0.01 and 0.002 is (-4.304, 2.858) and (-4.301, 2.837); this is its limit.
+    assert centroid(work) == pytest.approx((-4.3005, 2.832), abs=0.005)
 
 
 @pytest.mark.parametrize(
