@@ -70,8 +70,7 @@ TEST(Kappa, IsWithinTheErrorsOfItsFitsFromDirectIntegration) {
       const Six expected = integrate_directly(number, c);
       const Six found = six_of(cgs_rates({.distribution = Distribution::kKappa, .kappa = kappa}, c));
       for (std::size_t index = 0; index < found.size(); ++index) {
-        EXPECT_NEAR(found[index] / expected[index], 1, kFitErrors[index])
-            << index << " at " << kappa << ", " << hertz;
+        EXPECT_NEAR(found[index] / expected[index], 1, kFitErrors[index]) << index << " at " << kappa << ", " << hertz;
       }
     }
   }
@@ -79,7 +78,7 @@ TEST(Kappa, IsWithinTheErrorsOfItsFitsFromDirectIntegration) {
 
 TEST(Kappa, FaradayTermsAreNearThoseOfDirectIntegration) {
   for (const double kappa : {3.5, 4.2, 5.0}) {
- const Conditions c{1e5, static_cast<float>(5 * kappa / (kappa - 3)), 10, 230e9, 50};
+    const Conditions c{1e5, static_cast<float>(5 * kappa / (kappa - 3)), 10, 230e9, 50};
     const std::vector<float> table = synchrotron_table(
         [&](double gamma) {
           return gamma * std::sqrt(gamma * gamma - 1) * std::pow(1 + (gamma - 1) / (kappa * 5), -kappa - 1);
