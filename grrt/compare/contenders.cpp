@@ -94,7 +94,7 @@ void Contenders::add(VariantResult result, const Variant& variant) {
   }
   result.bytes *= kept;
   results_.push_back(std::move(result));
-  variants_.push_back(std::move(variant));
+  variants_.push_back(variant);
 }
 
 void Contenders::add_cadence(double cadence_tg) {

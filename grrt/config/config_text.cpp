@@ -26,7 +26,7 @@ std::string list(const std::vector<Value>& values, const Format& format) {
   return text + "]";
 }
 
-std::string frequency(double hertz) {
+std::string frequency_text(double hertz) {
   return hertz / 1e9 * 1e9 == hertz ? number(hertz / 1e9) + " GHz" : number(hertz) + " Hz";
 }
 
@@ -41,7 +41,7 @@ std::string scale_text(const PlasmaConfig& plasma) {
     return fmt::format("  mass_unit: {} g\n", number(plasma.mass_unit_g));
   }
   const std::string flux = number(plasma.flux->jansky);
-  const std::string at = frequency(plasma.flux->frequency_hz);
+  const std::string at = frequency_text(plasma.flux->frequency_hz);
   return plasma.mass_unit_g == 0
              ? fmt::format("  flux: {} Jy\n  flux_frequency: {}\n", flux, at)
              : fmt::format("  mass_unit: {} g  # fitted to {} Jy at {}\n", number(plasma.mass_unit_g), flux, at);
@@ -121,7 +121,7 @@ ConfigText to_yaml(const RenderConfig& config) {
                         number(camera.fov_rg), camera.fov_rg * config.black_hole.uas_per_rg(), camera.width,
                         camera.height, number(camera.radius_rg), list({camera.offset_x, camera.offset_y}, number));
   images += fmt::format("  supersample: {}\n", camera.supersample);
-  images += fmt::format("frequencies: {}\n", list(config.frequencies_hz, frequency));
+  images += fmt::format("frequencies: {}\n", list(config.frequencies_hz, frequency_text));
   if (config.light) {
     images += fmt::format("light: {}\n", name_in(kLightNames, *config.light));
   }

@@ -94,6 +94,7 @@ void write_origins(hdf5::File& file, const StoredImage& image, std::span<const f
     const float* values = &origins[pixel * kOriginPlanes + plane];
     return values[0] + values[kOrderPlanes] + values[2 * kOrderPlanes];
   };
+  const auto mean = [](float weighted, float weight) { return weight > 0 ? weighted / weight : NAN; };
   std::vector<float> values(image.pixel_count());
   const auto write_map = [&](const std::string& name, const auto& value_at) {
     for (std::size_t pixel = 0; pixel < values.size(); ++pixel) {
@@ -105,11 +106,12 @@ void write_origins(hdf5::File& file, const StoredImage& image, std::span<const f
                                                                                {"maps/n_e", kWeightedDensity},
                                                                                {"maps/theta_e", kWeightedTemperature},
                                                                                {"maps/B", kWeightedField}}}) {
-    write_map(name,
-              [&](std::size_t at) { return origins[at * kOriginPlanes + plane] / sum_of_orders(at, kOrderWeight); });
+    write_map(name, [&](std::size_t at) {
+      return mean(origins[at * kOriginPlanes + plane], sum_of_orders(at, kOrderWeight));
+    });
   }
   write_map("maps/delay",
-            [&](std::size_t at) { return sum_of_orders(at, kOrderDelay) / sum_of_orders(at, kOrderWeight); });
+            [&](std::size_t at) { return mean(sum_of_orders(at, kOrderDelay), sum_of_orders(at, kOrderWeight)); });
   write_map("maps/optical_depth", [&](std::size_t at) { return image.optical_depth[at]; });
   write_map("maps/faraday_depth", [&](std::size_t at) { return image.stokes(at, kFaradayDepth); });
   std::vector<float> stokes(4 * image.pixel_count());
@@ -120,7 +122,7 @@ void write_origins(hdf5::File& file, const StoredImage& image, std::span<const f
     }
     file.write({fmt::format("n{}/pol", order)}, {shape[0], shape[1], 4}, stokes.data());
     write_map(fmt::format("n{}/delay", order),
-              [&](std::size_t at) { return planes(at)[kOrderDelay] / planes(at)[kOrderWeight]; });
+              [&](std::size_t at) { return mean(planes(at)[kOrderDelay], planes(at)[kOrderWeight]); });
   }
 }
 
