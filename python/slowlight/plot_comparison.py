@@ -10,6 +10,7 @@ import h5py
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 from numpy.typing import NDArray
 
 Entry = dict[str, Any]
@@ -106,6 +107,9 @@ def draw_bytes(model: Entry) -> Figure:
         panel.set(
             xscale="log", yscale="log", xlabel="Size (MiB)", title=f"{gigahertz(model['frequencies_Hz'][column])} GHz"
         )
+        panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        panel.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        panel.xaxis.set_minor_formatter(NullFormatter())
     axes[0, 0].set_ylabel("Largest NRMSE of I, Q, U and V")
     add_legend(figure, axes[0, 0])
     return figure
