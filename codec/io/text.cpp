@@ -1,15 +1,23 @@
 #include "codec/io/text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
 namespace slowlight {
 
 std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(kSpace);
-  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+  // The wider ones come with a number and its unit that were copied from a paper.
+  constexpr std::array<std::string_view, 7> kSpaces{" ", "\t", "\r", "\n", "\u00A0", "\u2009", "\u202F"};
+  for (std::size_t size = 0; size != text.size();) {
+    size = text.size();
+    for (const std::string_view space : kSpaces) {
+      text.remove_prefix(text.starts_with(space) ? space.size() : 0);
+      text.remove_suffix(text.ends_with(space) ? space.size() : 0);
+    }
+  }
+  return text;
 }
 
 std::string lower_case(std::string_view text) {

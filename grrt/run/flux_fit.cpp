@@ -98,7 +98,7 @@ Timeline rough_timeline(const Timeline& timeline, const FluidCatalog& catalog) {
 std::size_t calibrating_pixels(const CameraConfig& camera, const Timeline& timeline) {
   const double lifetimes = std::min<double>(1 + (timeline.clock_times_tg.back() - timeline.clock_times_tg.front()) / 10,
                                             timeline.frame_count());
-  return static_cast<std::size_t>(std::max(0.2 * camera.width * camera.height, 20000.0) / lifetimes) + 2048;
+  return static_cast<std::size_t>(std::max(0.07 * camera.width * camera.height, 20000.0) / lifetimes) + 2048;
 }
 
 class FluxFitter {

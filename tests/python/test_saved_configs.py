@@ -15,6 +15,7 @@ FORMS = {
     "units": lambda text: (
         re.sub(r"(?<=\d) (GHz|deg|Mpc|Msun)", lambda found: found[1].lower(), text).replace("uas", "µas").encode()
     ),
+    "pasted": lambda text: text.replace(" GHz", "\u00a0GHz").replace(" deg", "\u2009deg").encode(),
     "spaces": lambda text: (
         ("\n---\n" + text.replace(": ", ":   ").replace(", ", " ,  ").replace("\n", " \t\n")).rstrip().encode()
     ),
