@@ -17,6 +17,7 @@ std::vector<float> gaussian_weights(double sigma_pixels, int longest) {
     sampled += 2 * weights[offset];
   }
   std::vector<float> normalized;
+  normalized.reserve(weights.size());
   for (const double weight : weights) {
     normalized.push_back(static_cast<float>(weight / std::max(sum, sampled)));
   }

@@ -87,6 +87,7 @@ std::deque<Observer> Renderer::make_observers() {
 
 TileNeeds Renderer::make_needs() {
   std::vector<RaysView> gauge_rays;
+  gauge_rays.reserve(observers_.size());
   for (Observer& observer : observers_) {
     gauge_rays.push_back(observer.gauge_rays.trace(observer.gauge_rays.all()));
   }

@@ -190,6 +190,7 @@ class RenderRun {
     warn_of_early_light(job_results_, reporter_);
     if (is_survey_) {
       std::vector<JobResult> in_order;
+      in_order.reserve(jobs_.size());
       for (const Job& job : jobs_) {
         in_order.push_back(*std::ranges::find(job_results_, &job, &JobResult::job));
       }
