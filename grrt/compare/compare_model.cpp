@@ -65,8 +65,7 @@ Scene ModelComparison::scene(const Timeline& timeline) const {
 std::string ModelComparison::describe_plan() {
   const Renderer renderer(scene(timeline_), *source_, device_);
   return describe_job(config_, timeline_, source_->catalog()) + "\n" +
-         slowlight::describe_plan(renderer.plan(), device_) + "\nTo read:  about " +
-         describe_reading(renderer.bytes_to_read(), source_->catalog()) + "\n";
+         describe_dry_run(renderer, device_, source_->catalog()) + "\n";
 }
 
 void ModelComparison::remove_other_results() const {
@@ -232,7 +231,10 @@ void ModelComparison::measure_frame(int frame) {
 Comparison ModelComparison::measure() {
   for (std::size_t variant = 0; variant < results_.size(); ++variant) {
     const JobResult light{nullptr, mean_measures(folders_[variant].summarize())};
-    warn_of_early_light({&light, variant == 0 ? 1U : 0U}, reporter_);
+    if (variant == 0) {
+      warn_of_early_light({&light, 1}, reporter_);
+    }
+
     folders_[variant].make_products(1, 0, reporter_);
     VariantResult& result = results_[variant];
     result.sharp.resize(config_.frequencies_hz.size());

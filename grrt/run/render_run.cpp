@@ -99,8 +99,7 @@ class RenderRun {
 
   void plan(const Sweep& sweep) {
     const Renderer renderer(sweep.scene(), *source_, device_);
-    announce(describe_plan(renderer.plan(), device_));
-    announce("To read:  about " + describe_reading(renderer.bytes_to_read(), source_->catalog()) +
+    announce(describe_dry_run(renderer, device_, source_->catalog()) +
              (jobs_[0].config.plasma.flux ? ", and as much again to fit the flux" : ""));
   }
 

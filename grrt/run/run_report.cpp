@@ -47,6 +47,11 @@ std::string describe_reading(std::size_t bytes, const FluidCatalog& catalog) {
       100 * static_cast<double>(bytes) / static_cast<double>(std::max<std::size_t>(catalog.stored_bytes, 1)));
 }
 
+std::string describe_dry_run(const Renderer& renderer, const Device& device, const FluidCatalog& catalog) {
+  return describe_plan(renderer.plan(), device) + "\nTo read:  about " +
+         describe_reading(renderer.bytes_to_read(), catalog);
+}
+
 std::string describe_memory(const Device& device) {
   return fmt::format(
       "Memory:   {} at the peak{}\n", format_bytes(peak_resident_host_bytes()),

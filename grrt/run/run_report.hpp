@@ -3,7 +3,7 @@
 // What a run says of itself.
 
 #include "grrt/compare/differences.hpp"
-#include "grrt/plan/memory_plan.hpp"
+#include "grrt/render/renderer.hpp"
 #include "grrt/run/sweep.hpp"
 
 namespace slowlight {
@@ -11,6 +11,7 @@ namespace slowlight {
 std::string describe_job(const RenderConfig& config, const Timeline& timeline, const FluidCatalog& catalog);
 std::string describe_plan(const MemoryPlan& plan, const Device& device);
 std::string describe_reading(std::size_t bytes, const FluidCatalog& catalog);
+std::string describe_dry_run(const Renderer& renderer, const Device& device, const FluidCatalog& catalog);
 std::string describe_memory(const Device& device);
 std::string describe_fit(const PlasmaConfig& plasma);
 
