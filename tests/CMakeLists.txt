@@ -10,7 +10,6 @@ target_link_libraries(slowlight_tests PRIVATE slowlight_grrt GTest::gmock_main E
 target_compile_options(slowlight_tests PRIVATE -O1 -Wno-error)
 target_compile_definitions(slowlight_tests PRIVATE
   SLOWLIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  SLOWLIGHT_PROGRAM="$<TARGET_FILE:slowlight>"
   SLOWLIGHT_FAULT_INJECTOR="$<TARGET_FILE:fault_injector>")
 target_precompile_headers(slowlight_tests PRIVATE ${SLOWLIGHT_COMMON_HEADERS} <gmock/gmock.h>)
 add_dependencies(slowlight_tests slowlight fault_injector)

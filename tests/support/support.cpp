@@ -8,8 +8,18 @@
 #include "grrt/source/open_source.hpp"
 
 namespace slowlight {
+namespace {
 
-fs::path test_data(const fs::path& name) { return fs::path(SLOWLIGHT_SOURCE_DIR) / "tests" / "data" / name; }
+fs::path beside_tests(const fs::path& name) { return fs::read_symlink("/proc/self/exe").parent_path() / name; }
+
+}  // namespace
+
+fs::path project_file(const fs::path& name) {
+  // scripts/check-gpu takes the tests to other machines, with their files beside them.
+  return fs::exists(beside_tests("tests/data")) ? beside_tests(name) : SLOWLIGHT_SOURCE_DIR / name;
+}
+
+fs::path test_data(const fs::path& name) { return project_file("tests/data" / name); }
 
 std::optional<fs::path> extra_data() {
   const char* folder = std::getenv("SLOWLIGHT_EXTRA_DATA");  // NOLINT(concurrency-mt-unsafe)
@@ -136,7 +146,7 @@ Outcome run_program(const fs::path& directory, const std::vector<std::string>& w
   bool has_program = false;
   for (const std::string& word : words) {
     if (!has_program && word.find('=') == std::string::npos) {
-      command += quoted(SLOWLIGHT_PROGRAM);
+      command += quoted(beside_tests("slowlight"));
       has_program = true;
     }
     command += quoted(word);

@@ -29,6 +29,7 @@ class Notes : public Reporter {
   std::string text;
 };
 
+fs::path project_file(const fs::path& name);
 fs::path test_data(const fs::path& name);
 /// The folder of larger real runs that SLOWLIGHT_EXTRA_DATA names, if it does.
 std::optional<fs::path> extra_data();
