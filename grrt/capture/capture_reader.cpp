@@ -22,6 +22,8 @@ void with_capture(const std::filesystem::path& path, const Action& action) {
 CaptureHeader read_capture_header(const hdf5::File& file) {
   CaptureHeader header{
       file.text({"header/config"}), file.text({"header/input_digest"}), {}, file.values<double>({"frames/time"})};
+  header.coefficient_revision =
+      file.has({"header/coefficient_revision"}) ? file.value<int>({"header/coefficient_revision"}) : 1;
   header.simulation.coordinates.system =
       coordinate_system_named(file.text({"header/simulation/coordinates"})).value_or(CoordinateSystem::kEks);
   std::ranges::copy(file.values<int>({"header/simulation/cells"}, 3), header.simulation.cells.begin());

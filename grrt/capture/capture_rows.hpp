@@ -11,6 +11,8 @@ namespace slowlight {
 
 /// docs/capture.md has the schema.
 inline constexpr int kCaptureVersion = 1;
+/// Counts the changes to the coefficients. In 2, those of kappa and power-law electrons changed.
+inline constexpr int kCoefficientRevision = 2;
 
 /// The samples of some rays, a row each, by column. Each ray has at least one.
 struct CaptureRows {
@@ -35,6 +37,7 @@ struct CaptureHeader {
   Simulation simulation;
   std::vector<double> times_tg;
   std::vector<Accretion> accretion;  ///< for each frame
+  int coefficient_revision = kCoefficientRevision;
 };
 
 /// Turns one frame's samples into rows of place and plasma, a block of rays at a time.

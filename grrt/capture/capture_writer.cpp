@@ -72,6 +72,7 @@ void append_per_ray(const std::vector<Value>& column, const CaptureRows& rows, s
 
 void write_header(hdf5::File& file, const CaptureHeader& header) {
   file.write({"header/capture_version"}, kCaptureVersion);
+  file.write({"header/coefficient_revision"}, header.coefficient_revision);
   file.write({"header/version"}, std::string("slowlight " SLOWLIGHT_VERSION));
   file.write({"header/config"}, header.config);
   file.write({"header/input_digest"}, header.input_digest);

@@ -48,6 +48,11 @@ void run_replay(const std::filesystem::path& capture, const std::vector<std::str
   const Timeline timeline{.light = Light::kFast, .clock_times_tg = header.times_tg};
   OutputFolder output(config, catalog, timeline);
   const RowTransfer transfer(config, header.simulation);
+  if (!transfer.has_coefficients_of(header.coefficient_revision)) {
+    reporter.note(
+        "The capture was made by a version with other coefficients for these electrons. It is replayed from those "
+        "that it recorded, so a new render will differ.");
+  }
 
   const PixelOrder pixels{config.camera.width, config.camera.height};
   std::vector<std::vector<std::size_t>> rays_by_frame(timeline.frame_count());
@@ -65,7 +70,7 @@ void run_replay(const std::filesystem::path& capture, const std::vector<std::str
   for (int index = 0; index < timeline.frame_count(); ++index) {
     Frame frame{index, std::vector(config.frequencies_hz.size(), dark), header.accretion[index]};
     reader.stream(rays_by_frame[index], [&](const CaptureRows& rows) {
-      std::ranges::for_each(transfer.replay(rows, capture),
+      std::ranges::for_each(transfer.replay(rows, header.coefficient_revision, capture),
                             [&](const PixelLight& light) { light.put_into(frame, pixels.height); });
       rays_done += static_cast<double>(rows.ray_count());
       reporter.progress("Replaying", rays_done / static_cast<double>(reader.ray_count()),

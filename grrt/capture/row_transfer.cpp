@@ -149,18 +149,24 @@ std::vector<PixelLight> RowTransfer::complete(CaptureRows& rows) const {
   return light;
 }
 
-std::vector<PixelLight> RowTransfer::replay(const CaptureRows& rows, const std::filesystem::path& file) const {
+bool RowTransfer::has_coefficients_of(int revision) const {
+  return revision == kCoefficientRevision || (revision == 1 && model_.plasma.distribution == Distribution::kThermal);
+}
+
+std::vector<PixelLight> RowTransfer::replay(const CaptureRows& rows, int revision,
+                                            const std::filesystem::path& file) const {
   std::vector<PixelLight> light;
   for (std::size_t frequency = 0; frequency < radiation_.size(); ++frequency) {
     Columns computed;
-    add_coefficients(rows, frequency, computed);
+    if (has_coefficients_of(revision)) {
+      add_coefficients(rows, frequency, computed);
+    }
     integrate(rows, frequency, computed, light);
     for (const auto& [name, values] : computed) {
       if (!agree(values, column_of(rows.reals, name), rows.ray_starts)) {
         throw InputError(fmt::format(
-            "cannot replay '{}': its `{}` is not what this version computes from the recorded plasma, so the physics "
-            "has "
-            "changed or the file was edited. Capture the rays again; `slowlight info --ray` still reads these.",
+            "cannot replay '{}': its `{}` is not what this version computes from the other columns, so the physics "
+            "has changed or the file was edited. Capture the rays again; `slowlight info --ray` still reads these.",
             file.string(), name));
       }
     }

@@ -23,8 +23,11 @@ class RowTransfer {
 
   /// Adds each frequency's coefficients and running Stokes vector to rows of plasma.
   std::vector<PixelLight> complete(CaptureRows& rows) const;
-  /// Integrates the recorded coefficients. Throws if they or the Stokes vectors are not what `complete` would give.
-  std::vector<PixelLight> replay(const CaptureRows& rows, const std::filesystem::path& file) const;
+  /// Whether `complete` gives this model the coefficients that it had at that revision.
+  bool has_coefficients_of(int revision) const;
+  /// Integrates the recorded coefficients. Throws if the recorded Stokes vectors do not follow from them, or if they
+  /// should be those of `complete` and are not.
+  std::vector<PixelLight> replay(const CaptureRows& rows, int revision, const std::filesystem::path& file) const;
 
  private:
   using Columns = std::map<std::string, std::vector<float>>;

@@ -10,6 +10,7 @@ import pytest
 from conftest import PROGRAM, SOURCE, read, shares_of_intensity
 
 GOLDEN = SOURCE / "tests/data/golden/capture.h5"
+GOLDEN_KAPPA = GOLDEN.with_name("kappa_capture.h5")
 
 
 def capture(work, *settings, **options):
@@ -68,12 +69,32 @@ def test_chosen_pixels_are_indexed_and_plain_hdf5_reads_them(work):
     assert "has no ray for pixel [0, 1]" in work.run("info", "out/capture.h5", "--ray", 0, 1, status=2).stderr
 
 
-def test_golden_capture_still_replays_to_its_image(work):
-    work.run("replay", GOLDEN, "--set", "output=out")
-    with h5py.File(GOLDEN) as file:
+@pytest.mark.parametrize("golden", [GOLDEN, GOLDEN_KAPPA], ids=["thermal", "kappa"])
+def test_golden_capture_still_replays_to_its_image(work, golden):
+    done = work.run("replay", golden, "--set", "output=out")
+    assert ("other coefficients" in done.stderr) == (golden == GOLDEN_KAPPA)
+    with h5py.File(golden) as file:
         x, y, first, count = (file[f"rays/{key}"][()].astype(int) for key in ("x", "y", "first_row", "row_count"))
         recorded = np.transpose([file[f"rows/230GHz/{key}"][()][first + count - 1] for key in "IQUV"])
+    assert recorded.any()
     assert np.array_equal(work.frames()[0, x, y, :4], recorded)
+
+
+def test_recorded_coefficients_must_give_the_recorded_light(work):
+    with h5py.File(shutil.copyfile(GOLDEN_KAPPA, work / "capture.h5"), "r+") as file:
+        file["rows/230GHz/j_I"][...] *= 1.01
+    assert "`230GHz/I` is not" in work.run("replay", "capture.h5", status=2).stderr
+
+
+@pytest.mark.parametrize("distribution", ["kappa", "power_law"])
+def test_coefficients_are_checked_against_the_plasma_unless_they_are_of_another_revision(work, distribution):
+    capture(work, f"plasma.distribution={distribution}", "capture.count=5", "frames.count=1")
+    with h5py.File(work / "out/capture.h5", "r+") as file:
+        file["rows/n_e"][...] *= 1.01
+    assert "the physics has changed" in work.run("replay", "out/capture.h5", status=2).stderr
+    with h5py.File(work / "out/capture.h5", "r+") as file:
+        del file["header/coefficient_revision"]
+    assert "other coefficients" in work.run("replay", "out/capture.h5").stderr
 
 
 @pytest.mark.parametrize("column", ["230GHz/j_I", "230GHz/rho_V", "230GHz/Q"])
