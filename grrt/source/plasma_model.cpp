@@ -39,9 +39,7 @@ Radiation RadiationLibrary::make(const Model& model, const PlasmaUnits& units, d
     radiation.kind =
         plasma.distribution == Distribution::kKappa ? Radiation::Kind::kKappa : Radiation::Kind::kTabulated;
     radiation.nonthermal_share = static_cast<float>(plasma.nonthermal_share);
-    const auto* faraday = reinterpret_cast<const KappaFaradayTerms*>(values);
-    radiation.kappa = {reinterpret_cast<const KappaTerms<float>*>(faraday + KappaFaradayTerms::kRows), faraday,
-                       plasma.kappa == 0, static_cast<float>(gamma_)};
+    radiation.kappa = {values, static_cast<float>(plasma.kappa), static_cast<float>(gamma_)};
     radiation.tabulated = {values};
   }
   if (plasma.bremsstrahlung) {

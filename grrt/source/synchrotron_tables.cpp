@@ -1,163 +1,156 @@
 #include "grrt/source/synchrotron_tables.hpp"
 
 #include <algorithm>
-#include <complex>
 #include <numbers>
 
+#include "grrt/source/single_electron.hpp"
 #include "kernels/plasma/radiation.hpp"
 
 namespace slowlight {
 namespace {
 
-/// What one electron gives at x = nu / nu_c (Westfold 1959; Legg & Westfold 1968; Sazonov 1969): the functions F, G
-/// and H of I, Q and V, and G's partner in dispersion, in which Scorer's function takes the place of Airy's.
-class SingleElectron {
- public:
-  using Values = std::array<double, 4>;
+using Response = SingleElectron::Response;
+constexpr int kEmitted = SingleElectron::kEmitted;
 
-  SingleElectron() : values_(kCount) {
-    double tail_5_3 = 0;
-    double tail_1_3 = 0;
-    for (int index = kCount - 1; index >= 0; --index) {
-      const double x = std::exp(kFirstLog + index * kStep);
-      const double between = x * std::exp(kStep / 2);
-      tail_5_3 += bessel(5.0 / 3, between) * between * kStep;
-      tail_1_3 += bessel(1.0 / 3, between) * between * kStep;
-      values_[index] = {x * tail_5_3, x * bessel(2.0 / 3, x), tail_1_3 + x * bessel(1.0 / 3, x), conversion(x)};
-    }
-  }
+/// j_I, j_Q, j_V, alpha_I, alpha_Q, alpha_V, rho_Q and rho_V, in the units of Response.
+using Coefficients = std::array<double, kEmitted + std::tuple_size_v<Response>>;
+static_assert(std::tuple_size_v<Coefficients> == TabulatedSynchrotron::kColumns &&
+              std::tuple_size_v<Coefficients> == KappaSynchrotron::kColumns);
 
-  /// The functions, and their derivatives by ln x.
-  std::array<Values, 2> at(double log_x) const {
-    const double place = std::clamp((log_x - kFirstLog) / kStep, 1.0, kCount - 2.0);
-    const auto index = static_cast<std::size_t>(std::lround(place));
-    const double offset = place - static_cast<double>(index);
-    std::array<Values, 2> result{};
-    for (std::size_t which = 0; which < 4; ++which) {
-      const double slope = (values_[index + 1][which] - values_[index - 1][which]) / 2;
-      const double bend = values_[index + 1][which] + values_[index - 1][which] - 2 * values_[index][which];
-      result[0][which] = values_[index][which] + offset * (slope + offset * bend / 2);
-      result[1][which] = (slope + offset * bend) / kStep;
-    }
-    return result;
-  }
-
- private:
-  static constexpr double kFirstLog = -34, kStep = 0.04;
-  static constexpr int kCount = 1700;
-
-  static double bessel(double order, double x) { return x < 200 ? std::cyl_bessel_k(order, x) : 0; }
-
-  /// -sqrt(3) pi x Gi'(z) / z, where pi Gi'(z) is the real part of the integral of t exp(i z t + i t^3 / 3).
-  static double conversion(double x) {
-    const double z = std::cbrt(square(1.5 * x));
-    const std::complex<double> turn = std::polar(1.0, std::numbers::pi / 6);  // along which it does not oscillate
-    std::complex<double> integral = 0;
-    for (int node = 0; node < 110; ++node) {
-      const double t = std::exp(0.12 * node - 9) / (1 + z);
-      integral += 0.12 * t * t * std::exp(std::complex(0.0, z * t) * turn - t * t * t / 3);
-    }
-    return -std::numbers::sqrt3 * x / z * (integral * turn * turn).real();
-  }
-
-  std::vector<Values> values_;
+/// The electrons at one node of a quadrature.
+struct Weight {
+  double share;    ///< of all electrons
+  double falling;  ///< that times -d ln(f) / d gamma
 };
 
-KappaTerms<float> kappa_terms(double k) {
-  using std::pow;
-  using std::tgamma;
-  using std::numbers::pi;
-  const double norm = (k - 2) * (k - 1) * k;
-  const std::array factors{
-      4 * pi * tgamma(k - 4.0 / 3) / (pow(3, 7.0 / 3) * tgamma(k - 2)),
-      pow(3, (k - 1) / 2) * (k - 2) * (k - 1) * tgamma(k / 4 - 1.0 / 3) * tgamma(k / 4 + 4.0 / 3) / 4,
-      16.0 / 25 + k / 50,
-      9.0 / 16 * pow(k, -0.528),
-      49.0 / 64 * pow(k, -0.44),
-      pow(3, 1.0 / 6) * 10 / 41 * 2 * pi * norm * tgamma(5.0 / 3) / (3 * k - 1),
-      pow(pi, 1.5) / 3 * norm * (2 * tgamma(2 + k / 2) / (2 + k) - 1),
-      pow(3 / k, 4.75) + 0.6,
-      441 * pow(k, -5.76) + 0.55,
-      0.77 * pow(k, -0.7),
-      14.3 * (169 * pow(k, -8) + 0.0052 * k - 0.0526 + 0.235 / k)};
-  const std::array rest{3 * pow(k, -1.5),
-                        3.7 * pow(k, -1.6),
-                        pow(1.6 * k - 1.75, -0.86),
-                        1.4 * pow(k, -1.15),
-                        1.22 * pow(k, -1.136) + 0.007,
-                        (k - 1.0 / 3) / (k + 2.0 / 3),
-                        1 - pow(tgamma(k + 2.0 / 3) * tgamma(4.0 / 3) / tgamma(k + 1), 3)};
-  std::array<float, KappaTerms<float>::kCount> values{static_cast<float>(k)};
-  for (std::size_t index = 0; index < factors.size() + rest.size(); ++index) {
-    values[1 + index] =
-        static_cast<float>(index < factors.size() ? std::log2(factors[index]) : rest[index - factors.size()]);
+void add(const Response& response, const Weight& weight, Coefficients& sums) {
+  for (int which = 0; which < kEmitted; ++which) {
+    sums[which] += weight.share * response[which];
   }
-  return std::bit_cast<KappaTerms<float>>(values);
+  for (std::size_t which = 0; which < response.size(); ++which) {
+    sums[kEmitted + which] += weight.falling * response[which];
+  }
 }
 
-constexpr std::array<KappaFaradayTerms, KappaFaradayTerms::kRows> kKappaFaraday{{
-    {{17, 3, 7, 30, 0.1F, 1.5F, 0.471F, 0.447F}, {1, 2, 1}, {1, 4, 25.F / 8}},
-    {{46.F / 3, 5.F / 3, 17.F / 3, 18, 1.F / 6, 1.75F, 0.5F, 0.391F}, {50, 54, 1}, {50, 134, 30.F / 11}},
-    {{14, 13.F / 8, 4.5F, 12, 0.25F, 2, 0.525F, 0.348F}, {38, 43, 1}, {38, 92.5F, 7.F / 3}},
-    {{12.5F, 1, 5, 8, 0.375F, 2.25F, 0.541F, 0.313F}, {13.F / 14, 1}, {13.F / 14, 2}},
-}};
+SingleElectron electron_at(double gamma) { return SingleElectron(std::sqrt(square(gamma) - 1)); }
 
-template <class Row>
-void append_floats(const Row& row, std::vector<float>& table) {
-  const auto values = std::bit_cast<std::array<float, sizeof(Row) / sizeof(float)>>(row);
-  std::ranges::copy(values, std::back_inserter(table));
+/// Even in the logarithm of the momentum, where the trapezoidal rule converges exponentially. They reach from far
+/// below the bulk to far above those that radiate at the table's highest frequency.
+std::vector<SingleElectron> kappa_nodes(double y) {
+  constexpr double kRatio = 1.4;
+  constexpr SplineAxis kAxis = KappaSynchrotron::log2_u_axis();
+  const double last = 1e3 * (1 + y) * std::exp2(kAxis.value_at(kAxis.nodes() - 1) / 2);
+  std::vector nodes{SingleElectron(0.01 * std::sqrt(y))};
+  while (nodes.back().momentum() < last) {
+    nodes.emplace_back(nodes.back().momentum() * kRatio);
+  }
+  return nodes;
+}
+
+std::vector<Weight> kappa_weights(const std::vector<SingleElectron>& nodes, double kappa, double y) {
+  std::vector<Weight> weights;
+  double total = 0;
+  for (const SingleElectron& node : nodes) {
+    const double p = node.momentum();
+    const double energy = y + p * p / (node.gamma() + 1);
+    const double count = p * p * p * std::pow(energy / y, -kappa - 1);
+    weights.push_back({count, count * (kappa + 1) / energy});
+    total += count;
+  }
+  for (Weight& weight : weights) {
+    weight = {weight.share / total, weight.falling / total};
+  }
+  return weights;
+}
+
+/// As KappaSynchrotron::Column has them.
+Coefficients kappa_columns(const Coefficients& c, double g, double u) {
+  return {std::log2(c[0]),     c[1] / c[0], std::log2(g * c[2] / c[0]),  //
+          std::log2(g * c[3]), c[4] / c[3], std::log2(g * c[5] / c[3]),  //
+          c[6] * g * (1 + u),  c[7] * g * g};
+}
+
+/// From values to the coefficients of a B-spline that has them, to third order, along one axis.
+void sharpen(std::vector<float>& table, std::size_t stride, std::size_t nodes) {
+  const std::vector<float> values = table;
+  for (std::size_t block = 0; block < table.size(); block += stride * nodes) {
+    for (std::size_t at = block + stride; at < block + stride * (nodes - 1); ++at) {
+      table[at] += ((values[at] - values[at - stride]) + (values[at] - values[at + stride])) / 8;
+    }
+  }
 }
 
 }  // namespace
 
 std::vector<float> synchrotron_table(const std::function<double(double)>& number, double gamma_min, double gamma_max) {
-  static const SingleElectron electron;
   constexpr int kNodes = 400;
-  std::vector<std::pair<double, double>> nodes;  // gamma, and its share of the electrons
+  const double step = std::log(gamma_max / gamma_min) / kNodes;
+  std::vector<std::pair<SingleElectron, Weight>> nodes;
   double total = 0;
   for (int node = 0; node < kNodes; ++node) {
-    const double gamma = gamma_min * std::pow(gamma_max / gamma_min, (node + 0.5) / kNodes);
-    total += nodes.emplace_back(gamma, number(gamma) * gamma).second;
-  }
-  std::vector<float> table;
-  std::vector<std::array<double, TabulatedSynchrotron::kColumns>> sums(TabulatedSynchrotron::kRows);
-  for (const auto& [gamma, count] : nodes) {
-    const double log_critical = std::log(1.5 * gamma * gamma);
-    const double rotation = 2 * std::log(2 * gamma) / (gamma * gamma);
-    for (std::size_t row = 0; row < sums.size(); ++row) {
-      const auto [f, slope] = electron.at(
-          static_cast<double>(row) * std::numbers::ln2 / TabulatedSynchrotron::kRowsPerOctave - log_critical);
-      // An electron absorbs d(gamma^2 j) / dgamma / gamma^2, which holds at the sharp ends of a distribution too.
-      const double circular = 4 / (3 * gamma);
-      const std::array terms{f[0],
-                             f[1],
-                             circular * f[2],
-                             2 * (f[0] - slope[0]) / gamma,
-                             2 * (f[1] - slope[1]) / gamma,
-                             circular * (f[2] - 2 * slope[2]) / gamma,
-                             2 * (f[3] - slope[3]) / gamma};
-      for (std::size_t column = 0; column < terms.size(); ++column) {
-        sums[row][column] += count / total * std::numbers::sqrt3 / 4 * terms[column];
-      }
-      sums[row][TabulatedSynchrotron::kRotation] += count / total * rotation;
+    const double gamma = gamma_min * std::exp((node + 0.5) * step);
+    const double count = number(gamma) * gamma;
+    total += count;
+    // By parts, an electron absorbs d(p gamma j) / dgamma / (p gamma), which holds at sharp ends too. Two close
+    // energies give that derivative.
+    for (const double offset : {-1e-4 * gamma, 1e-4 * gamma}) {
+      const SingleElectron electron = electron_at(gamma + offset);
+      const double states = electron.momentum() * electron.gamma() / (electron_at(gamma).momentum() * gamma);
+      nodes.emplace_back(electron, Weight{count / 2, count * states / (2 * offset)});
     }
   }
-  for (const auto& row : sums) {
-    table.insert(table.end(), row.begin(), row.end());
+  std::vector<float> table;
+  for (int row = 0; row < TabulatedSynchrotron::kRows; ++row) {
+    const double log_z = row * std::numbers::ln2 / TabulatedSynchrotron::kRowsPerOctave;
+    const double z = std::exp(log_z);
+    Coefficients sums{};
+    for (const auto& [electron, weight] : nodes) {
+      add(electron.response(z, log_z), weight, sums);
+    }
+    std::ranges::transform(sums, std::back_inserter(table),
+                           [&](double sum) { return static_cast<float>(sum / total); });
   }
   return table;
 }
 
 std::vector<float> kappa_table(double kappa) {
-  using Fit = KappaSynchrotron;
-  std::vector<float> table;
-  append_floats(kKappaFaraday, table);
-  for (int row = 0; row < (kappa > 0 ? 1 : Fit::kVariableRows); ++row) {
-    append_floats(kappa_terms(kappa > 0 ? kappa
-                                        : std::lerp(double{Fit::kLeastKappa}, double{Fit::kThermalKappa},
-                                                    row / (Fit::kVariableRows - 1.0))),
-                  table);
+  using Kappa = KappaSynchrotron;
+  std::vector<double> kappas{kappa};
+  if (kappa == 0) {
+    kappas.resize(Kappa::kappa_axis().nodes());
+    for (int node = 0; node < std::ssize(kappas); ++node) {
+      kappas[node] = Kappa::kKappaOrigin + square(Kappa::kappa_axis().value_at(node));
+    }
   }
+  constexpr int kWidths = Kappa::log2_y_axis().nodes();
+  constexpr int kRows = Kappa::log2_u_axis().nodes();
+  constexpr std::size_t kLine = std::size_t{kRows} * Kappa::kColumns;
+  std::vector<float> table(kappas.size() * kWidths * kLine);
+  for (int width = 0; width < kWidths; ++width) {
+    const double y = std::exp2(Kappa::log2_y_axis().value_at(width));
+    const std::vector<SingleElectron> nodes = kappa_nodes(y);
+    std::vector<std::vector<Weight>> weights(kappas.size());
+    std::ranges::transform(kappas, weights.begin(), [&](double each) { return kappa_weights(nodes, each, y); });
+    std::vector<Response> responses(nodes.size());
+    for (int row = 0; row < kRows; ++row) {
+      const double u = std::exp2(Kappa::log2_u_axis().value_at(row));
+      const double z = u * square(1 + y);
+      const double log_z = std::log(z);
+      std::ranges::transform(nodes, responses.begin(), [&](const auto& node) { return node.response(z, log_z); });
+      for (std::size_t plane = 0; plane < kappas.size(); ++plane) {
+        Coefficients sums{};
+        for (std::size_t node = 0; node < nodes.size(); ++node) {
+          add(responses[node], weights[plane][node], sums);
+        }
+        std::ranges::transform(kappa_columns(sums, 1 + y, u),
+                               &table[(plane * kWidths + width) * kLine + row * std::size_t{Kappa::kColumns}],
+                               [](double value) { return static_cast<float>(value); });
+      }
+    }
+  }
+  sharpen(table, Kappa::kColumns, kRows);
+  sharpen(table, kLine, kWidths);
+  sharpen(table, kWidths * kLine, kappas.size());
   return table;
 }
 

@@ -10,7 +10,7 @@ namespace slowlight {
 /// For TabulatedSynchrotron. `number(gamma)` is dn / dgamma, at any scale.
 std::vector<float> synchrotron_table(const std::function<double(double)>& number, double gamma_min, double gamma_max);
 
-/// For KappaSynchrotron: the rows of its Faraday terms, then those of its other terms. Zero is a variable kappa.
+/// For KappaSynchrotron. Zero is a variable kappa.
 std::vector<float> kappa_table(double kappa);
 
 }  // namespace slowlight

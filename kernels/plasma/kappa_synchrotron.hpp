@@ -1,91 +1,57 @@
 #pragma once
 
+#include "kernels/plasma/spline_table.hpp"
 #include "kernels/plasma/thermal_synchrotron.hpp"
 
 namespace slowlight {
 
-/// The parts of the fits of Pandya et al. (2016, ApJ 822, 34) that depend on kappa alone. Each coefficient joins a
-/// limit at low frequency to one at high frequency; their factors are given as log2.
-template <class Real>
-struct KappaTerms {
-  static constexpr int kCount = 20;
-
-  Real kappa;
-  Real emission_low, emission_high, emission_q_high, emission_v_low, emission_v_high;
-  Real absorption_low, absorption_high, absorption_i_high, absorption_q_high, absorption_v_low, absorption_v_high;
-  Real emission_joint, emission_q_joint, absorption_joint, absorption_q_joint, absorption_v_joint;
-  Real beta_slope, beta_end;  ///< of the incomplete beta function that stands in for the hypergeometric one
-  Real padding;
-};
-
-/// One row of the Faraday fits of Marszewski et al. (2021, ApJ 921, 17).
-struct KappaFaradayTerms {
-  static constexpr int kRows = 4;  ///< kappa = 3.5, 4, 4.5 and 5
-  std::array<float, 8> c;
-  std::array<float, 4> above, below;  ///< the rising powers of w in the fraction W
-};
-
+/// Electrons whose density in momentum space is (1 + (gamma - 1) / y)^-(kappa + 1), with y = kappa w = (kappa - 3)
+/// Theta_e, from a table of integrals over that distribution.
+///
+/// The table's axes are y and u = nu / (nu_B sin(theta) g^2), where g = 1 + y is a typical Lorentz factor. The columns
+/// are scaled so that in hot gas they depend on u alone, but for a logarithm in rotation.
 class KappaSynchrotron {
  public:
-  static constexpr float kLeastKappa = 3.1F;
-  static constexpr float kThermalKappa = 7;  ///< a variable kappa from here up radiates as thermal electrons do
-  static constexpr int kVariableRows = 40;
+  /// Rates are for unit `depth`, and for unit `along` in V, or else `across`.
+  enum Column : std::uint8_t {
+    kEmission,        ///< log2(j_I), j_Q / j_I and log2(g j_V / j_I)
+    kAbsorption = 3,  ///< the same of g alpha
+    kConversion = 6,  ///< rho_Q g (1 + u)
+    kRotation,        ///< rho_V g^2
+    kColumns
+  };
 
-  const KappaTerms<float>* terms;  ///< one row, or kVariableRows from kLeastKappa to kThermalKappa
-  const KappaFaradayTerms* faraday_terms;
-  bool is_variable;
+  static constexpr float kLeastKappa = 3.1F;
+  /// A variable kappa gives way to thermal electrons between these.
+  static constexpr float kLastKappa = 7, kThermalKappa = 7.1F;
+  /// The axis of kappa is the root of its excess over this, since conversion changes fastest near 3.
+  static constexpr float kKappaOrigin = 2.9F;
+
+  static constexpr SLOWLIGHT_INLINE SplineAxis log2_u_axis() { return {-36, 1, 96}; }
+  static constexpr SLOWLIGHT_INLINE SplineAxis log2_y_axis() { return {-16, 1, 32}; }
+  static constexpr SLOWLIGHT_INLINE SplineAxis kappa_axis() { return {0.44F, 0.202F, 8}; }
+
+  const float* table;  ///< by kappa if it is variable, then by y, u and column
+  float fixed_kappa;   ///< zero if it is variable
   float gamma;
 
-  /// Whether `rates` looks at those of thermal electrons.
-  SLOWLIGHT_INLINE bool needs_thermal() const { return is_variable || terms->kappa > 5; }
+  SLOWLIGHT_INLINE bool is_variable() const { return fixed_kappa == 0; }
 
+  /// `thermal` is needed only if kappa is variable.
   template <class Real>
   SLOWLIGHT_INLINE FieldRates<Real> rates(const LocalPlasma<Real>& plasma, const RayScales<Real>& scales,
                                           const FieldRates<Real>& thermal) const {
+    if (!is_variable()) {
+      return tabulated<false>(Real(fixed_kappa), plasma.electron_temperature, scales);
+    }
     const Real field2 = max(square(plasma.field_across) + square(plasma.field_along), 1e-30F);
-    const Real kappa = is_variable ? ball_kappa(plasma.magnetization, 2 * (gamma - 1) * plasma.internal_energy / field2)
-                                   : Real(terms->kappa);
-    const KappaTerms<Real> k = terms_at(kappa);
-    const Real width = plasma.electron_temperature * (kappa - 3.F) / kappa;
-    const Real log_y = fast_log2(width * kappa);
-    const Real log_z = -fast_log2(max(scales.across, 1e-20F)) - 2.F * log_y;
-    const Real log_sine = 0.5F * fast_log2(clamp(square(plasma.field_across) / field2, 1e-8F, 1.F));
-    const auto tilt = [&](float power) { return fast_log2(max(fast_exp2(log_sine * -power) - 1.F, 1e-12F)); };
-    const Real log_width = fast_log2(width);
-    const Real v_low = -0.35F * log_z - log_width;
-    const Real sign = select(scales.along < 0.F, Real(-1.F), Real(1.F));
-
-    const Real j_low = k.emission_low + log_z * (1.F / 3);
-    const Real j_high = k.emission_high + (1.F - 0.5F * kappa) * log_z;
-    const Real emission = 0.5F * scales.depth * scales.redshift * scales.across;
-    FieldRates<Real> result;
-    result.emission =
-        limited<Real>({joined(j_low, j_high, k.emission_joint),
-                       joined(j_low - 1.F, j_high + k.emission_q_high, k.emission_q_joint),
-                       sign * joined(j_low + k.emission_v_low + 0.48F * tilt(2.4F) + v_low,
-                                     j_high + k.emission_v_high + 0.44F * tilt(2.5F) - 0.5F * log_z - log_width,
-                                     k.emission_joint)}) *
-        emission;
-
-    // 2F1(a, kappa + 1; a + 1; -y) = (1 + y)^-a (1 - c u)^(1/3) to 0.5%, with a = kappa - 1/3 and u = y / (1 + y).
-    const Real u = width * kappa / (1.F + width * kappa);
-    const Real shape =
-        (kappa - 1.F / 3) * fast_log2(u) +
-        fast_log2(1.F - u * (k.beta_slope + (k.beta_end - k.beta_slope) * square(square(u)))) * (1.F / 3);
-    const Real a_low = k.absorption_low + shape - (2.F / 3) * log_z - 3.F * log_y;
-    const Real a_high = k.absorption_high - 0.5F * (1.F + kappa) * log_z - 3.F * log_y;
-    result.absorption =
-        limited<Real>({joined(a_low, a_high + k.absorption_i_high, k.absorption_joint),
-                       joined(a_low - 0.9411063F, a_high + k.absorption_q_high, k.absorption_q_joint),
-                       sign * joined(a_low + k.absorption_v_low + 0.446F * tilt(2.28F) + v_low,
-                                     a_high + k.absorption_v_high + 0.5F * (tilt(2.05F) - log_z) - 0.928F * log_width,
-                                     k.absorption_v_joint)}) *
-        scales.depth;
-    const Mask<Real> is_thermal = kappa >= (is_variable ? kThermalKappa : 1e30F);
-    result.emission = select(is_thermal, thermal.emission, result.emission);
-    result.absorption = select(is_thermal, thermal.absorption, result.absorption);
-    add_faraday(kappa, width, log_z, scales, thermal, result);
-    return result;
+    const Real kappa = ball_kappa(plasma.magnetization, 2 * (gamma - 1) * plasma.internal_energy / field2);
+    if (!any(kappa < kThermalKappa)) {
+      return thermal;
+    }
+    const Real rest = min((kThermalKappa - kappa) * (1 / (kThermalKappa - kLastKappa)), 1.F);
+    const Real share = square(rest) * (3.F - 2.F * rest);
+    return tabulated<true>(kappa, plasma.electron_temperature, scales) * share + thermal * (1.F - share);
   }
 
  private:
@@ -96,56 +62,49 @@ class KappaSynchrotron {
     const Real fading = fast_exp(-46.8F * fast_exp2(0.26F * log_sigma) * beta);
     return clamp(2.8F + 0.7F * fast_exp2(-0.5F * log_sigma) +
                      3.7F * fast_exp2(-0.19F * log_sigma) * (1.F - fading) / (1.F + fading),
-                 kLeastKappa, 8.F);
+                 kLeastKappa, kThermalKappa);
   }
 
-  template <class Real>
-  SLOWLIGHT_INLINE KappaTerms<Real> terms_at(Real kappa) const {
-    constexpr int kCount = KappaTerms<float>::kCount;
-    std::array<Real, kCount> values;
-    if (is_variable) {
-      constexpr float kRowsPerKappa = (kVariableRows - 1) / (kThermalKappa - kLeastKappa);
-      values = interpolate_rows<Real, kCount>(&terms->kappa, kVariableRows, (kappa - kLeastKappa) * kRowsPerKappa);
-    } else {
-      for (int index = 0; index < kCount; ++index) {
-        values[index] = (&terms->kappa)[index];
-      }
+  template <bool IsVariable, class Real>
+  SLOWLIGHT_INLINE FieldRates<Real> tabulated(Real kappa, Real temperature, const RayScales<Real>& scales) const {
+    const Real y = max(temperature * (kappa - 3.F), 1e-10F);
+    const Real g = 1.F + y;
+    const Real across = max(scales.across, 1e-20F);
+    const Real per_u = across * square(g);
+    const auto c = columns<IsVariable>(kappa, fast_log2(y), -fast_log2(per_u));
+    const Real per_g = 1.F / g;
+    const Real tilt = scales.along * per_g / across;
+    const auto stokes = [&](int first, Real scale) {
+      const Real circular = clamp(tilt * fast_exp2(c[first + 2]), -1e6F, 1e6F);
+      return limited<Real>({1.F, c[first + 1], circular}) * (scale * fast_exp2(c[first]));
+    };
+    const Real depth = scales.depth * scales.across;
+    return {stokes(kEmission, depth * scales.redshift), stokes(kAbsorption, depth * per_g),
+            depth * per_g * c[kConversion] * (per_u / (1.F + per_u)),
+            scales.depth * scales.along * square(per_g) * c[kRotation]};
+  }
+
+  template <bool IsVariable, class Real>
+  SLOWLIGHT_INLINE std::array<Real, kColumns> columns(Real kappa, Real log2_y, Real log2_u) const {
+    using Row = SplineRow<Real, kColumns>;
+    constexpr int kLine = log2_u_axis().nodes() * kColumns;
+    constexpr int kPlane = log2_y_axis().nodes() * kLine;
+    const SplineTaps<Real> by_u = log2_u_axis().taps(log2_u);
+    const SplineTaps<Real> by_y = log2_y_axis().taps(log2_y);
+    const SplineTaps<Real> by_kappa = IsVariable ? kappa_axis().taps(sqrt(kappa - kKappaOrigin)) : SplineTaps<Real>{};
+    const auto corners = to_ints(by_kappa.first * static_cast<float>(kPlane) + by_y.first * static_cast<float>(kLine) +
+                                 by_u.first * static_cast<float>(kColumns));
+    PerLane<std::array<float, kColumns>, Real> rows;
+    for (int lane = 0; lane < kLanes<Real>; ++lane) {
+      const auto plane = [&](int k) {
+        return Row::blend(by_y, lane, [&](int y) {
+          const float* line = table + corners[lane] + k * kPlane + y * kLine;
+          return Row::blend(by_u, lane, [&](int u) { return Row::at(line + u * kColumns); });
+        });
+      };
+      (IsVariable ? Row::blend(by_kappa, lane, plane) : plane(0)).put(rows[lane].data());
     }
-    return std::bit_cast<KappaTerms<Real>>(values);
-  }
-
-  /// (low^-x + high^-x)^(-1/x), from the logarithms.
-  template <class Real>
-  static SLOWLIGHT_INLINE Real joined(Real low, Real high, Real x) {
-    return fast_exp2(min(low, high) - fast_log2(1.F + fast_exp2(-x * abs(low - high))) / x);
-  }
-
-  /// Linear in kappa between the rows, and from the last to the thermal terms at kappa = 8.
-  template <class Real>
-  SLOWLIGHT_INLINE void add_faraday(Real kappa, Real width, Real log_z, const RayScales<Real>& scales,
-                                    const FieldRates<Real>& thermal, FieldRates<Real>& result) const {
-    const Real place = clamp(2.F * (kappa - 3.5F), 0.F, KappaFaradayTerms::kRows - 1.F);
-    const Real row = floor(place);
-    const Real root = sqrt(width);
-    const Real z = fast_exp2(min(log_z, 20.F));
-    Real conversion = 0.F;
-    Real rotation = 0.F;
-    for (int next = 0; next < (any(place > row) ? 2 : 1); ++next) {
-      const auto rows = to_ints(min(row + static_cast<float>(next), KappaFaradayTerms::kRows - 1.F));
-      const auto c = gather<Real, 16>([&](int lane) { return faraday_terms[rows[lane]].c.data(); });
-      const Real weight = next == 0 ? 1.F - (place - row) : place - row;
-      const Real ripple = fast_cos(c[4] * z - 0.5F * kPi) * fast_exp(-c[5] * fast_exp2(c[6] * log_z));
-      conversion = conversion + weight * (c[0] * width + root * (c[2] * fast_exp(-5.F * width) - c[1])) *
-                                    (1.F - fast_exp(-fast_exp2(0.84F * log_z) / c[3]) - ripple);
-      rotation = rotation + weight * polynomial(width, c[8], c[9], c[10]) / polynomial(width, c[12], c[13], c[14]) *
-                                (1.F - 0.17F * kLn2 * fast_log2(1.F + c[7] * fast_exp2(-0.5F * log_z)));
-    }
-    const Real k0_by_k1 = bessel_k0_by_k1(width);
-    const Real thermal_share = clamp((kappa - 5.F) * (1.F / 3), 0.F, 1.F);
-    const Real scale = (1.F - thermal_share) * scales.depth;
-    result.conversion = thermal_share * thermal.conversion + scale * square(scales.across) * conversion;
-    result.rotation =
-        thermal_share * thermal.rotation + 2.F * scale * scales.along * rotation * k0_by_k1 / (k0_by_k1 + 2.F * width);
+    return gather<Real, kColumns>([&](int lane) { return rows[lane].data(); });
   }
 };
 

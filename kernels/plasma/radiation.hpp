@@ -73,7 +73,7 @@ struct Radiation {
       result.absorption.x = gold_absorption * column;
       return result;
     }
-    if (nonthermal_share < 1 || (kind == Kind::kKappa && kappa.needs_thermal())) {
+    if (nonthermal_share < 1 || (kind == Kind::kKappa && kappa.is_variable())) {
       result = thermal.rates(plasma);
     }
     if (kind != Kind::kThermal) {

@@ -22,9 +22,9 @@ double gyration_hz(const Conditions& c) { return kElectronCharge * c.gauss / (2 
 /// The integral of K_order from x to infinity.
 double bessel_tail(double order, double x) {
   double sum = 0;
-  for (int node = 0; node < 1500; ++node) {
-    const double t = (node + 0.5) * 0.02;
-    sum += 0.02 * std::exp(-x * std::cosh(t)) * std::cosh(order * t) / std::cosh(t);
+  for (int node = 0; node < 400 && x * std::cosh(node * 0.1) < x + 40; ++node) {
+    const double t = (node + 0.5) * 0.1;
+    sum += 0.1 * std::exp(-x * std::cosh(t)) * std::cosh(order * t) / std::cosh(t);
   }
   return sum;
 }
@@ -35,21 +35,24 @@ Six integrate_directly(const std::function<double(double)>& number, const Condit
   const double across_hz = gyration_hz(c) * std::sin(angle);
   Six sums{};
   double total = 0;
-  for (int node = 0; node < 1600; ++node) {
-    const double gamma = std::exp((node + 0.5) * 0.01);
-    total += number(gamma) * gamma;
+  for (int node = 0; node < 3200; ++node) {
+    const double momentum = std::exp(node * 0.01 - 10);
+    const double gamma = std::hypot(1.0, momentum);
+    const double width = momentum * momentum / gamma;
+    total += number(gamma) * width;
     const double x = c.hertz / (1.5 * across_hz * gamma * gamma);
     if (x > 100) {
       continue;
     }
-    const auto occupancy = [&](double at) { return number(at) / (at * at); };
-    const double falling = gamma * (occupancy(gamma * 0.9999) - occupancy(gamma * 1.0001)) / 2e-4;
+    const auto states = [](double at) { return at * std::sqrt(at * at - 1); };
+    const auto occupancy = [&](double at) { return number(at) / states(at); };
+    const double falling = states(gamma) * (occupancy(gamma * 0.9999) - occupancy(gamma * 1.0001)) / (2e-4 * gamma);
     const std::array spectra{
         x * bessel_tail(5.0 / 3, x), x * std::cyl_bessel_k(2.0 / 3, x),
         4 / (3 * gamma * std::tan(angle)) * (bessel_tail(1.0 / 3, x) + x * std::cyl_bessel_k(1.0 / 3, x))};
     for (std::size_t stokes = 0; stokes < 3; ++stokes) {
       const double emission =
-          std::sqrt(3) / 2 * square(kElectronCharge) * across_hz / kLightSpeed * spectra[stokes] * gamma;
+          std::sqrt(3) / 2 * square(kElectronCharge) * across_hz / kLightSpeed * spectra[stokes] * width;
       sums[stokes] += number(gamma) * emission;
       sums[3 + stokes] += falling * emission / (2 * kElectronMass * square(c.hertz));
     }
@@ -58,38 +61,102 @@ Six integrate_directly(const std::function<double(double)>& number, const Condit
   return sums;
 }
 
-TEST(Kappa, IsWithinTheErrorsOfItsFitsFromDirectIntegration) {
-  constexpr Six kFitErrors{0.11, 0.11, 0.22, 0.11, 0.15, 0.11};  // docs/plasma.md says what they are at other kappas
-  for (const double kappa : {3.5, 4.0, 5.0}) {
-    for (const double hertz : {86e9, 690e9, 1e14}) {
-      const double width = 10;
-      const Conditions c{1e5, static_cast<float>(width * kappa / (kappa - 3)), 10, hertz, 60};
-      const auto number = [&](double gamma) {
-        return gamma * std::sqrt(gamma * gamma - 1) * std::pow(1 + (gamma - 1) / (kappa * width), -kappa - 1);
-      };
-      const Six expected = integrate_directly(number, c);
-      const Six found = six_of(cgs_rates({.distribution = Distribution::kKappa, .kappa = kappa}, c));
-      for (std::size_t index = 0; index < found.size(); ++index) {
-        EXPECT_NEAR(found[index] / expected[index], 1, kFitErrors[index]) << index << " at " << kappa << ", " << hertz;
+PlasmaConfig kappa_plasma(double kappa) { return {.distribution = Distribution::kKappa, .kappa = kappa}; }
+
+std::array<double, 8> all_of(const FieldRates<float>& r) {
+  const Six six = six_of(r);
+  return {six[0], six[1], six[2], six[3], six[4], six[5], r.conversion, r.rotation};
+}
+
+TEST(Kappa, MatchesDirectIntegrationAtAnyWidth) {
+  for (const double kappa : {3.1, 4.4, 7.5}) {
+    for (const float temperature : {1e-3F, 0.07F, 1.3F, 40.F, 3e3F, 1e6F}) {
+      for (const auto& [hertz, degrees] : {std::pair{22e9, 60.0}, {230e9, 170.0}, {136e12, 88.0}}) {
+        const Conditions c{1e17, temperature, 20, hertz, degrees};
+        const Six expected = integrate_directly(
+            [&](double gamma) {
+              return gamma * std::sqrt(gamma * gamma - 1) *
+                     std::pow(1 + (gamma - 1) / ((kappa - 3) * temperature), -kappa - 1);
+            },
+            c);
+        const Six found = six_of(cgs_rates(kappa_plasma(kappa), c));
+        for (std::size_t index = 0; index < found.size(); ++index) {
+          EXPECT_NEAR(found[index], expected[index], 0.01 * std::abs(expected[index]) + 1e-37)
+              << index << " at " << kappa << ", " << temperature << ", " << hertz;
+        }
       }
     }
   }
 }
 
-TEST(Kappa, FaradayTermsAreNearThoseOfDirectIntegration) {
-  for (const double kappa : {3.5, 4.2, 5.0}) {
-    const Conditions c{1e5, static_cast<float>(5 * kappa / (kappa - 3)), 10, 230e9, 50};
-    const std::vector<float> table = synchrotron_table(
-        [&](double gamma) {
-          return gamma * std::sqrt(gamma * gamma - 1) * std::pow(1 + (gamma - 1) / (kappa * 5), -kappa - 1);
-        },
-        1, 1e6);
-    const FieldRates<float> expected =
-        cgs_rates_of({{{{kTestLengthCm, 1, 1}, c.hertz}}, Radiation::Kind::kTabulated, 1, 0, {}, {table.data()}}, c);
-    const FieldRates<float> found = cgs_rates({.distribution = Distribution::kKappa, .kappa = kappa}, c);
-    EXPECT_NEAR(found.conversion / expected.conversion, 1, 0.05) << kappa;
-    EXPECT_NEAR(found.rotation / expected.rotation, 1, 0.05) << kappa;
+TEST(Kappa, FaradayTermsOfColdGasAreThoseOfTheTextbook) {
+  const Conditions c{1e5, 1e-3F, 10, 230e9, 130};
+  const double depth = c.electrons_per_cm3 * square(kElectronCharge) / (kElectronMass * kLightSpeed * c.hertz);
+  const double gyration = gyration_hz(c) / c.hertz;
+  for (const double kappa : {3.1, 5.0, 7.5}) {
+    const FieldRates<float> found = cgs_rates(kappa_plasma(kappa), c);
+    EXPECT_NEAR(found.conversion / (depth * square(gyration * std::sin(130 * pi / 180))), 1, 0.01) << kappa;
+    EXPECT_NEAR(found.rotation / (2 * depth * gyration * std::cos(130 * pi / 180)), 1, 0.01) << kappa;
   }
+}
+
+TEST(Kappa, FaradayTermsAreNearThePublishedFitsWhereThoseHold) {
+  // Marszewski et al. (2021, ApJ 921, 17), for kappa = 5.
+  constexpr double kWidth = 5;
+  const Conditions c{1e5, kWidth * 5 / 2, 10, 230e9, 50};
+  const double depth = c.electrons_per_cm3 * square(kElectronCharge) / (kElectronMass * kLightSpeed * c.hertz);
+  const double across = gyration_hz(c) / c.hertz * std::sin(50 * pi / 180);
+  const double z = 1 / (across * square(5 * kWidth));
+  const double conversion =
+      depth * square(across) * (12.5 * kWidth - std::sqrt(kWidth)) *
+      (1 - std::exp(-std::pow(z, 0.84) / 8) - std::sin(3 * z / 8) * std::exp(-2.25 * std::pow(z, 0.541)));
+  const double rotation = 2 * depth * across / std::tan(50 * pi / 180) * std::cyl_bessel_k(0, 1 / kWidth) /
+                          std::cyl_bessel_k(2, 1 / kWidth) * (kWidth + 13.0 / 14) / (2 * kWidth + 13.0 / 14) *
+                          (1 - 0.17 * std::log(1 + 0.313 / std::sqrt(z)));
+  const FieldRates<float> found = cgs_rates(kappa_plasma(5), c);
+  EXPECT_NEAR(found.conversion / conversion, 1, 0.05);
+  EXPECT_NEAR(found.rotation / rotation, 1, 0.05);
+}
+
+TEST(Kappa, IsFiniteAndPhysicalInAnyPlasma) {
+  for (const double kappa : {0.0, 3.1, 7.5}) {
+    for (const float temperature : {0.F, 1e-6F, 1e-3F, 0.3F, 10.F, 1e4F, 1e7F}) {
+      for (const float gauss : {0.F, 1e-12F, 1e-3F, 30.F, 3e3F, 2e4F, 1e7F}) {
+        for (const double degrees : {0.0, 1e-4, 1.0, 90.0, 180.0}) {
+          const float least = kappa == 0 ? 1e-3F : 0;  // which thermal electrons need
+          const Conditions c{1e5, std::max(temperature, least), gauss, 22e9, degrees, 2, 0.02F};
+          SCOPED_TRACE(testing::Message() << kappa << ", " << temperature << ", " << gauss << ", " << degrees);
+          const auto found = all_of(cgs_rates(kappa_plasma(kappa), c));
+          EXPECT_TRUE(std::ranges::all_of(found, [](double value) { return std::isfinite(value); }));
+          EXPECT_GE(found[0] + 1e-44, std::hypot(found[1], found[2]));
+          EXPECT_GE(found[3] + 1e-44, std::hypot(found[4], found[5]));
+        }
+      }
+    }
+  }
+}
+
+TEST(Kappa, HasNoKinksOrJumps) {
+  // A kink would leave second differences of the order of the step, and a jump would leave them as they are.
+  constexpr double kStep = 0.004;
+  const auto check = [](double kappa, double bound, const std::function<Conditions(float)>& path) {
+    const auto at = [&](int step) {
+      return all_of(cgs_rates(kappa_plasma(kappa), path(static_cast<float>(std::exp(step * kStep)))));
+    };
+    double worst = 0;
+    for (int step = 0; step < 2000; ++step) {
+      const std::array three{at(step - 1), at(step), at(step + 1)};
+      for (std::size_t index = 0; index < 8; ++index) {
+        const double size = std::abs(three[1][index]) + (index == 6 ? three[1][4] : 0);
+        worst = std::max(worst, std::abs(three[0][index] - 2 * three[1][index] + three[2][index]) / size);
+      }
+    }
+    EXPECT_LT(worst / square(kStep), bound) << kappa;
+  };
+  check(3.5, 12, [](float scale) { return Conditions{1e5, 0.1F * scale, 10, 230e9, 60}; });
+  check(3.5, 12, [](float scale) { return Conditions{1e5, 30, 0.1F * scale, 230e9, 60}; });
+  check(0, 12, [](float scale) { return Conditions{1e5, 10, 10, 230e9, 60, 3, 1e-4F * scale}; });
+  check(0, 200, [](float scale) { return Conditions{1e5, 10, 10, 230e9, 60, 1, 1e-4F * scale}; });  // into thermal
 }
 
 TEST(Kappa, VariesAsBallFoundAndBecomesThermal) {

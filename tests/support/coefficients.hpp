@@ -30,8 +30,8 @@ inline FieldRates<float> cgs_rates_of(const Radiation& radiation, const Conditio
 }
 
 inline FieldRates<float> cgs_rates(const PlasmaConfig& plasma, const Conditions& conditions) {
-  Device host;
-  RadiationLibrary library(host, 4.0 / 3);
+  static Device host;
+  static RadiationLibrary library(host, 4.0 / 3);  // which keeps its tables for the next call
   return cgs_rates_of(library.make({.plasma = plasma}, {kTestLengthCm, 1, 1}, conditions.hertz), conditions);
 }
 
