@@ -1,5 +1,6 @@
 import shutil
 
+import electrons
 import h5py
 import numpy as np
 import pytest
@@ -77,3 +78,62 @@ def test_each_model_converges_and_differs_from_the_thermal_one(work, device, set
     assert shares_of_intensity(work.frames("thermal"), work.frames())[0] > 0.02
     work.render("output=again", config="out/run.yaml")
     assert work.files("again") == work.files("out")
+
+
+def captured_samples(work, *settings):
+    """Rows from the coolest gas to the hottest, and from the lowest harmonic to the highest, at three frequencies.
+
+    Each is its plasma, `across`, `along` and its coefficients, in the units of `electrons`.
+    """
+    charge, mass, light_speed = 4.8032047e-10, 9.1093837e-28, 2.99792458e10
+    settings += ("plasma.r_high=160", "plasma.sigma_cut=30", "plasma.r_max=50", "capture.count=30")
+    work.config("capture", *ONE_IMAGE, *settings, "frequencies=[22 GHz, 230 GHz, 136000 GHz]")
+    with h5py.File(work / "out/capture.h5") as file:
+        rows = {key: value[()].astype(float) for key, value in file["rows"].items() if isinstance(value, h5py.Dataset)}
+        rows["kappa"] = ball_kappa(rows["sigma"], rows["beta"])
+        for gigahertz in (22, 230, 136000):
+            hertz = 1e9 * gigahertz * rows["blueshift"]
+            across, along = (
+                rows[key] * charge / (2 * np.pi * mass * light_speed * hertz) for key in ("B_across", "B_along")
+            )
+            usable = (rows["n_e"] > 0) & (np.hypot(across, along) < 1 / 300) & (across > 0.2 * abs(along))
+            if "plasma.kappa=variable" in settings:
+                usable &= rows["kappa"] < 7
+            usable = np.flatnonzero(usable)
+            for key in (rows["theta_e"], across, rows["kappa"]):
+                for row in usable[np.argsort(key[usable])[[0, len(usable) // 2, -1]]]:
+                    found = np.array([file[f"rows/{gigahertz}GHz/{name}"][row] for name in electrons.NAMES], float)
+                    found /= rows["n_e"][row] * charge**2 / (mass * light_speed * hertz[row])
+                    found[:3] /= 2 * mass * hertz[row] ** 2
+                    yield {name: values[row] for name, values in rows.items()}, across[row], along[row], found
+
+
+def ball_kappa(sigma, beta):
+    sigma = np.maximum(sigma, 1e-12)
+    return np.maximum(3.1, 2.8 + 0.7 * sigma**-0.5 + 3.7 * sigma**-0.19 * np.tanh(23.4 * sigma**0.26 * beta))
+
+
+def check_coefficients(distribution, across, along, found):
+    summed = electrons.synchrotron(distribution, across, along)
+    exact = electrons.along_orbits(distribution, across, along)
+    if summed[3] > 1e-24:  # or else it leaves the range of floats, in cgs
+        np.testing.assert_allclose(found[:6], summed, rtol=0.01)
+        if across < 1e-4:
+            np.testing.assert_allclose(found[[1, 2, 4, 5]], exact[[1, 2, 4, 5]], rtol=0.01)
+    # Conversion changes sign, at a frequency where its partner in absorption is large.
+    assert abs(found[6] - exact[6]) < 0.02 * max(abs(exact[6]), abs(exact[4]))
+    assert found[7] == pytest.approx(exact[7], rel=0.01, abs=0)
+
+
+@pytest.mark.parametrize("kappa", [3.1, 3.5, 7.5, "variable"])
+def test_kappa_coefficients_are_the_integrals_over_the_distribution(work, kappa):
+    for plasma, *sample in captured_samples(work, "plasma.distribution=kappa", f"plasma.kappa={kappa}"):
+        index = plasma["kappa"] if kappa == "variable" else kappa
+        check_coefficients(electrons.kappa_electrons(index, plasma["theta_e"]), *sample)
+
+
+@pytest.mark.parametrize(("index", "gamma_min"), [(3.25, 100), (2, 3)])
+def test_power_law_coefficients_are_the_integrals_over_the_distribution(work, index, gamma_min):
+    settings = ["plasma.distribution=power_law", f"plasma.power_index={index}", f"plasma.gamma_min={gamma_min}"]
+    for _, *sample in captured_samples(work, *settings, "plasma.gamma_max=1e6"):
+        check_coefficients(electrons.power_law_electrons(index, gamma_min, 1e6), *sample)
