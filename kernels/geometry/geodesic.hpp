@@ -45,6 +45,11 @@ struct Geodesic {
   /// Delta / r^2
   SLOWLIGHT_INLINE Real horizon_factor(Real u) const { return 1.0 - u * (2.0 - spin * spin * u); }
 
+  /// R(u), which v^2 equals along the ray.
+  SLOWLIGHT_INLINE Real radial_potential(Real u) const {
+    return square(energy + spin * (spin * energy - angular_momentum) * u * u) - carter * u * u * horizon_factor(u);
+  }
+
   SLOWLIGHT_INLINE GeodesicState<Real> rate(const GeodesicState<Real>& s) const {
     const Real a2u = spin * spin * s.u;
     const Real curvature = spin * (spin * energy - angular_momentum);
@@ -58,7 +63,7 @@ struct Geodesic {
     const Mask<Real> outward = s.v > 0.0;
     const Real delay = select(outward, carter, (p - s.v) * per_d) / select(outward, p + s.v, s.u * s.u);
     return {.u = -s.v,
-            .v = s.u * (carter * (1.0 - s.u * (3.0 - 2.0 * a2u)) - 2.0 * curvature * p),
+            .v = radial_pull(s.u),
             .drag = spin * ((p + s.v) * per_d - energy),
             .lag = (1.0 + a2u * s.u) * delay + 4.0 * s.v * (2.0 - a2u) * per_d - curvature +
                    spin * spin * energy * height * height,
@@ -76,6 +81,20 @@ struct Geodesic {
       trial = start.plus(slope, step * (stage == 2 ? 1.0 : 0.5));
     }
     return end;
+  }
+
+  /// Undoes the drift of Runge-Kutta steps. An error in v^2 = R(u) acts as another impact parameter, which the photon
+  /// orbit and a nearly extremal horizon magnify, so u and v move back along the gradient of that constraint.
+  SLOWLIGHT_INLINE GeodesicState<Real> on_shell(GeodesicState<Real> s) const {
+    const Real excess = s.v * s.v - radial_potential(s.u);
+    const Real pull = radial_pull(s.u);
+    const Real scaled_pull = pull / (carter + 1.0);
+    const Real shift = 0.5 * excess / (s.v * s.v + pull * scaled_pull + 1e-12);
+    s.u = s.u - shift * scaled_pull;
+    s.v = s.v - shift * s.v;
+    s.bearing = normalized(s.bearing);
+    s.turning = s.turning - s.bearing * dot(s.turning, s.bearing);
+    return s;
   }
 
   /// dt/dtau
@@ -108,6 +127,11 @@ struct Geodesic {
   }
 
  private:
+  /// dv/dtau = -R'(u) / 2
+  SLOWLIGHT_INLINE Real radial_pull(Real u) const {
+    const Real curvature = spin * (spin * energy - angular_momentum);
+    return u * (carter * (1.0 - u * (3.0 - 2.0 * spin * spin * u)) - 2.0 * curvature * (energy + curvature * u * u));
+  }
   static SLOWLIGHT_INLINE Vec3<Real> about_axis(const Vec3<Real>& a) { return {-a.y, a.x, 0.0}; }
   static SLOWLIGHT_INLINE Vec3<Real> turned(const Vec3<Real>& a, Real cosine, Real sine) {
     return {a.x * cosine - a.y * sine, a.x * sine + a.y * cosine, a.z};

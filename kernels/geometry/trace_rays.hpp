@@ -41,6 +41,8 @@ struct TraceRays {
     LaunchedRay<Real> ray = camera.launch(column, row);
     GeodesicState<Real>& state = ray.state;
     const double edge = 1 / settings.edge_radius_rg;
+    // Gas that turns with a nearly extremal hole is seen from where dt/dlambda is large.
+    const double max_redshift = settings.max_redshift * max(0.35 / sqrt(max(1 - square(camera.spin), 1e-4)), 1.0);
 
     PerLane<std::uint32_t, Real> written{};
     Mask<Real> active = column < camera.pixels.width && row < camera.pixels.height;
@@ -51,7 +53,7 @@ struct TraceRays {
       add_knots(ray.geodesic, state, slope, active && inside, first, written);
       const Mask<Real> escaped = state.v < 0.0 && state.u < edge * (1 + 1e-5);
       const Mask<Real> dark =
-          inside && state.v > 0.0 && ray.geodesic.time_rate(state, slope) * state.u * state.u > settings.max_redshift;
+          inside && state.v > 0.0 && ray.geodesic.time_rate(state, slope) * state.u * state.u > max_redshift;
       active = active && !escaped && !dark;
       if (!any(active)) {
         break;
@@ -81,14 +83,16 @@ struct TraceRays {
   SLOWLIGHT_INLINE Mask<Real> step_back(const Geodesic<Real>& geodesic, GeodesicState<Real>& state,
                                         const GeodesicState<Real>& slope, Mask<Real> active, Mask<Real> inside) const {
     const double edge = 1 / settings.edge_radius_rg;
-    const Real angular_rate = sqrt(geodesic.carter) + abs(geodesic.spin);
+    // Near the horizon of a fast hole, frame dragging turns a ray many times while it barely rises.
+    const Real angular_rate = max(sqrt(geodesic.carter) + abs(geodesic.spin), abs(slope.drag));
     const Real horizon_rate = 1.5 * (1.0 - square(geodesic.spin) * state.u) / geodesic.horizon_factor(state.u);
     const Real radial_rate = abs(state.v) * (horizon_rate + select(inside, 1.0 / state.u, Real(4.0)));
     const Real usual = settings.knot_spacing / sqrt(square(angular_rate) + square(radial_rate));
 
-    // The root of u + v s - slope.v s^2 / 2 = edge, in the form that does not cancel.
+    // The root of u + v s - slope.v s^2 / 2 = edge, in the form that does not cancel. The discriminant is v^2 at the
+    // edge. From outside its exact value is taken, or rays that pass close by would count as entering.
     const Real gap = edge - state.u;
-    const Real discriminant = state.v * state.v - 2.0 * slope.v * gap;
+    const Real discriminant = select(inside, state.v * state.v - 2.0 * slope.v * gap, geodesic.radial_potential(edge));
     const Real reach = abs(state.v) + sqrt(max(discriminant, 0.0));
     const Real to_edge = select(inside && state.v > 0.0, reach / slope.v, 2.0 * abs(gap) / reach);
     const Mask<Real> lands = active && discriminant > 0.0 && to_edge > 0.0 && to_edge < 1.25 * usual;
@@ -99,10 +103,7 @@ struct TraceRays {
       const Real newton = select(lands, clamp((edge - state.u) / state.v, -0.2 * step, 0.2 * step), Real(0.0));
       state = geodesic.advanced(state, part < 2 ? -0.5 * step : -newton);
     }
-    // The steps let the bearing drift off the unit sphere.
-    const Vec3<Real> bearing = normalized(state.bearing);
-    state.turning = state.turning - bearing * dot(state.turning, bearing);
-    state.bearing = bearing;
+    state = geodesic.on_shell(state);
     return lands;
   }
 
