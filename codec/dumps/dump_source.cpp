@@ -61,7 +61,7 @@ LoadCost DumpSource::load_cost(std::size_t tiles) const {
   for (const FieldLayout& field : layout.fields) {
     dump += layout.bytes_of(field);
   }
-  const std::size_t being_inflated = dump / kChannels * std::min(device_.threads(), kChannels);
+  const std::size_t being_inflated = 2 * dump / kChannels * std::min(device_.threads(), kChannels);
   return {dump + being_inflated + part, part};
 }
 

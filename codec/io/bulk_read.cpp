@@ -3,6 +3,7 @@
 #include <libdeflate.h>
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 #include <mutex>
 
@@ -16,14 +17,21 @@ struct Chunk {
   hid_t dataset;
   Shape origin;
   std::span<std::uint8_t> bytes;
+  int deflate_count;
 };
 
-bool is_only_deflated(hid_t dataset, hid_t memory_type) {
+/// How often a dataset was deflated, or 0 if anything else was done to it. KHARMA deflates each field once more than
+/// the one before.
+int deflate_count(hid_t dataset, hid_t memory_type) {
   const Handle creation(H5Dget_create_plist(dataset), "read a dataset's layout");
-  unsigned flags = 0;
-  return H5Tequal(Handle(H5Dget_type(dataset), "read a dataset's type"), memory_type) > 0 &&
-         H5Pget_nfilters(creation) == 1 &&
-         H5Pget_filter2(creation, 0, &flags, nullptr, nullptr, 0, nullptr, nullptr) == H5Z_FILTER_DEFLATE;
+  const int filters = H5Pget_nfilters(creation);
+  for (int filter = 0; filter < filters; ++filter) {
+    unsigned flags = 0;
+    if (H5Pget_filter2(creation, filter, &flags, nullptr, nullptr, 0, nullptr, nullptr) != H5Z_FILTER_DEFLATE) {
+      return 0;
+    }
+  }
+  return H5Tequal(Handle(H5Dget_type(dataset), "read a dataset's type"), memory_type) > 0 ? filters : 0;
 }
 
 void inflate(const Chunk& chunk, std::mutex& library) {
@@ -47,15 +55,26 @@ void inflate(const Chunk& chunk, std::mutex& library) {
     check(H5Dread_chunk(chunk.dataset, H5P_DEFAULT, chunk.origin.data(), &skipped_filters, stored.data()), action);
 #endif
   }
-  if (skipped_filters != 0 && stored.size() == chunk.bytes.size()) {
-    std::ranges::copy(stored, chunk.bytes.begin());
-    return;
-  }
   const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  if (libdeflate_zlib_decompress(inflater.get(), stored.data(), stored.size(), chunk.bytes.data(), chunk.bytes.size(),
-                                 nullptr) != LIBDEFLATE_SUCCESS) {
-    throw Error("the compressed data of " + chunk.target->dataset + " is corrupt");
+  const auto unpack = [&](std::span<std::uint8_t> target, std::size_t* size) {
+    if (libdeflate_zlib_decompress(inflater.get(), stored.data(), stored.size(), target.data(), target.size(), size) !=
+        LIBDEFLATE_SUCCESS) {
+      throw Error("the compressed data of " + chunk.target->dataset + " is corrupt");
+    }
+  };
+  int layers = chunk.deflate_count - std::popcount(skipped_filters);
+  for (std::vector<std::uint8_t> inner; layers > 1; --layers) {
+    inner.resize(chunk.bytes.size() + chunk.bytes.size() / 32 + 1024);  // a layer adds at most its blocks' headers
+    std::size_t size = 0;
+    unpack(inner, &size);
+    inner.resize(size);
+    stored.swap(inner);
+  }
+  if (layers <= 0 && stored.size() == chunk.bytes.size()) {
+    std::ranges::copy(stored, chunk.bytes.begin());
+  } else {
+    unpack(chunk.bytes, nullptr);
   }
 }
 
@@ -102,11 +121,11 @@ std::size_t read_in_bulk(const File& file, std::span<const BulkTarget> targets, 
       throw Error(target.dataset + " was never written");
     }
     stored_bytes += stored;
-    const std::vector<Shape> origins =
-        is_only_deflated(dataset, target.memory_type) ? consecutive_chunks(dataset, shape) : std::vector<Shape>();
+    const int deflations = deflate_count(dataset, target.memory_type);
+    const std::vector<Shape> origins = deflations > 0 ? consecutive_chunks(dataset, shape) : std::vector<Shape>();
     for (std::size_t chunk = 0; chunk < origins.size(); ++chunk) {
       const std::size_t size = target.bytes.size() / origins.size();
-      chunks.push_back({&target, dataset, origins[chunk], target.bytes.subspan(chunk * size, size)});
+      chunks.push_back({&target, dataset, origins[chunk], target.bytes.subspan(chunk * size, size), deflations});
     }
     if (origins.empty()) {
       check(H5Dread(dataset, target.memory_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, target.bytes.data()),
