@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(slowlight VERSION 0.1.0 LANGUAGES C CXX)
+project(slowlight VERSION 0.2.0 LANGUAGES C CXX)
 
 option(SLOWLIGHT_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(SLOWLIGHT_TESTS "Build the tests" OFF)

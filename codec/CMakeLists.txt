@@ -5,3 +5,7 @@ target_link_libraries(slowlight_codec
   PRIVATE external::deflate external::zstd)
 target_include_directories(slowlight_codec SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_precompile_headers(slowlight_codec PRIVATE ${SLOWLIGHT_COMMON_HEADERS})
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC's bug 105593: its own AVX-512 header, which xxHash uses, draws these warnings.
+  set_source_files_properties(io/files.cpp PROPERTIES COMPILE_OPTIONS "-Wno-uninitialized;-Wno-maybe-uninitialized")
+endif()

@@ -19,7 +19,7 @@ plasma:
   # beta_crit: 1               # the plasma beta between the two
   # sigma_cut: 1               # plasma that is more magnetized than this is ignored
   # polar_cut: 0.0174 rad      # so is plasma this near the axis
-  # r_max: 100                 # and beyond this radius, or beyond the grid
+  # r_max: 27                  # and beyond this radius; by default, the grid's edge
 
 camera:
   inclination: 163 deg
@@ -29,7 +29,7 @@ camera:
   # azimuth: 0 deg
   # radius: 100000             # in GM/c^2
   # offset: [0, 0]             # in pixels
-  # supersample: 1             # rays along each side of a pixel of the photon ring
+  # supersample: auto          # more rays in coarse pixels; 1 gives point samples
 
 frequencies: [230 GHz]
 light: slow                    # or fast
@@ -38,7 +38,7 @@ frames:                        # in GM/c^3; left out, one frame for each state t
   start: 1857
   step: 1                      # or in s, min, h, d
   count: 48
-  max_delay: 50                # older plasma is taken at this limit (default r_max + 50, which this short run lacks)
+  max_delay: 50                # older plasma is taken at this limit (default slow_radius + 50, which this short run lacks)
   # times: [1860, 1875.5]      # in place of start, step and count
   # clock: simulation          # or camera
   # slow_radius: 100           # beyond it, plasma is frozen at the frame's time

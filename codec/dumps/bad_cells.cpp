@@ -13,6 +13,12 @@ void BadCells::add(double time_tg, std::size_t count, const Index3& one_of_them)
   }
 }
 
+void BadCells::merge(const BadCells& other) {
+  for (const auto& [time_tg, cells] : other.by_time_) {
+    add(time_tg, cells.first, cells.second);
+  }
+}
+
 void BadCells::report(std::string_view fate, Reporter& reporter) const {
   std::size_t count = 0;
   for (const auto& [time_tg, found] : by_time_) {

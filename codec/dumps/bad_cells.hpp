@@ -12,6 +12,7 @@ class BadCells {
  public:
   /// A state may be looked at again, in whole or in part.
   void add(double time_tg, std::size_t count, const Index3& one_of_them);
+  void merge(const BadCells& other);
 
   /// If there are any. `fate` says what becomes of them.
   void report(std::string_view fate, Reporter& reporter) const;

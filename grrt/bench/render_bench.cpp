@@ -126,9 +126,9 @@ void bench_lanes(const BenchContext& context, BenchReport& report) {
     Device device(backend, context.options.threads);
     const std::unique_ptr<FluidSource> source = open_fluid(config.input, device, silent);
     const Timeline timeline = resolve_timeline(config, source->catalog());
-    Renderer renderer({timeline, {view_of(config)}, config.memory}, *source, device);
     RenderStatistics best{.transfer_seconds = 1e30};
     for (int repeat = 0; repeat < 3; ++repeat) {
+      Renderer renderer({timeline, {view_of(config)}, config.memory}, *source, device);
       best = std::ranges::min(best, renderer.render([](std::vector<Frame>&&) {}, silent), {},
                               &RenderStatistics::transfer_seconds);
     }

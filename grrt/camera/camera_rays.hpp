@@ -36,6 +36,10 @@ class CameraRays {
   /// Knots are numbered in 32 bits.
   std::size_t fewest_bands() const { return 1 + (knots_before_block_.back() >> 30); }
   std::size_t device_bytes(const RayBand& band) const;
+  std::size_t host_bytes() const {
+    return pattern_.points.size() * (sizeof(SkyPoint) + sizeof(RayPattern::Share)) +
+           knot_counts_.size() * sizeof(std::uint16_t);
+  }
   /// Traces the band, unless it is already on the device. The view lasts until another is traced.
   RaysView trace(const RayBand& band);
   void release();

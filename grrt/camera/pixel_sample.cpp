@@ -1,6 +1,7 @@
 #include "grrt/camera/pixel_sample.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "grrt/render/frame.hpp"
 
@@ -22,14 +23,36 @@ std::int64_t best_row_shift(std::int64_t period) {
   return best.second;
 }
 
-/// Adds one in `period` of the pixels for which `is_inside` holds.
-template <class Region>
-void add_lattice(const CameraConfig& camera, std::int64_t period, const Region& is_inside, PixelSample& sample) {
+/// The pixels between two distances from the hole.
+struct Annulus {
+  double centre_x, centre_y;
+  double inner, outer;
+
+  /// The columns of a row that are nearer than `radius`, from the first to before the last.
+  std::array<int, 2> chord(const CameraConfig& camera, int y, double radius) const {
+    const double half = std::sqrt(std::max(square(radius) - square(y - centre_y), 0.0));
+    const auto column = [&](double x) { return static_cast<int>(std::clamp<double>(std::ceil(x), 0, camera.width)); };
+    return {column(centre_x - half), column(centre_x + half)};
+  }
+  std::int64_t pixel_count(const CameraConfig& camera) const {
+    std::int64_t count = 0;
+    for (int y = 0; y < camera.height; ++y) {
+      const auto [whole, hole] = std::pair{chord(camera, y, outer), chord(camera, y, inner)};
+      count += whole[1] - whole[0] - (hole[1] - hole[0]);
+    }
+    return count;
+  }
+};
+
+/// Adds one in `period` of the pixels of an annulus.
+void add_lattice(const CameraConfig& camera, std::int64_t period, const Annulus& annulus, PixelSample& sample) {
   const std::int64_t shift = best_row_shift(period);
   std::vector<Pixel> pixels;
   for (int y = 0; y < camera.height; ++y) {
-    for (std::int64_t x = y * shift % period; x < camera.width; x += period) {
-      if (is_inside(static_cast<int>(x), y)) {
+    const auto [whole, hole] =
+        std::pair{annulus.chord(camera, y, annulus.outer), annulus.chord(camera, y, annulus.inner)};
+    for (std::int64_t x = y * shift % period; x < whole[1]; x += period) {
+      if (x >= whole[0] && (x < hole[0] || x >= hole[1])) {
         pixels.push_back({static_cast<int>(x), y});
       }
     }
@@ -44,24 +67,31 @@ void add_lattice(const CameraConfig& camera, std::int64_t period, const Region& 
 
 PixelSample PixelSample::of(const CameraConfig& camera, std::size_t count) {
   constexpr double kInnerRadiusRg = 8;
-  const double radius2 = square(kInnerRadiusRg / camera.fov_rg * camera.width);
-  const auto is_inner = [&](int x, int y) {
-    return square(x + camera.offset_x - 0.5 * (camera.width - 1)) +
-               square(y + camera.offset_y - 0.5 * (camera.height - 1)) <
-           radius2;
+  struct Zone {
+    Annulus annulus;
+    std::int64_t pixels, claim;
   };
-  std::int64_t inner = 0;
-  for (int y = 0; y < camera.height; ++y) {
-    for (int x = 0; x < camera.width; ++x) {
-      inner += is_inner(x, y) ? 1 : 0;
+  std::vector<Zone> zones;
+  Annulus annulus{0.5 * (camera.width - 1) - camera.offset_x, 0.5 * (camera.height - 1) - camera.offset_y, 0,
+                  kInnerRadiusRg / camera.fov_rg * camera.width};
+  std::int64_t claims = 0;
+  for (std::int64_t left = std::int64_t{camera.width} * camera.height; left > 0;) {
+    if (const std::int64_t pixels = annulus.pixel_count(camera); pixels > 0) {
+      zones.push_back({annulus, pixels, std::max<std::int64_t>(4 >> zones.size(), 1)});
+      claims += zones.back().claim;
+      left -= pixels;
     }
+    annulus.inner = std::exchange(annulus.outer, 2 * annulus.outer);
   }
-  const std::int64_t outer = std::int64_t{camera.width} * camera.height - inner;
-  const auto wanted = static_cast<std::int64_t>(count);
+  // Zones that are taken whole come first, and leave the rest of their claim to the others.
+  std::ranges::stable_sort(zones, [](const Zone& a, const Zone& b) { return a.pixels * b.claim < b.pixels * a.claim; });
   PixelSample sample;
-  add_lattice(camera, std::max<std::int64_t>(3 * inner / (2 * wanted), 1), is_inner, sample);
-  const std::int64_t left = std::max(wanted - std::ssize(sample.pixels), wanted / 3);
-  add_lattice(camera, std::max<std::int64_t>(outer / left, 1), [&](int x, int y) { return !is_inner(x, y); }, sample);
+  for (const Zone& zone : zones) {
+    const std::int64_t left = static_cast<std::int64_t>(count) - std::ssize(sample.pixels);
+    const std::int64_t wanted = std::max<std::int64_t>(left * zone.claim / claims, 1);
+    add_lattice(camera, std::max<std::int64_t>((zone.pixels + wanted / 2) / wanted, 1), zone.annulus, sample);
+    claims -= zone.claim;
+  }
   return sample;
 }
 

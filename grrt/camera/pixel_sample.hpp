@@ -12,7 +12,8 @@ struct PixelSample {
   std::vector<Pixel> pixels;
   std::vector<float> weights;  ///< the pixels that each stands for
 
-  /// About `count` pixels on skewed lattices. Most are near the hole, where the image is bright and has fine rings.
+  /// About `count` pixels on skewed lattices, one for each octave of the distance from the hole. Most are near it,
+  /// where the image is bright and has fine rings.
   static PixelSample of(const CameraConfig& camera, std::size_t count);
 
   // Values are laid out as `Image::polarized`.

@@ -1,9 +1,14 @@
 #include "grrt/camera/ray_pattern.hpp"
 
-#include <algorithm>
-
 namespace slowlight {
 namespace {
+
+void add_parts(std::span<const PixelPart> parts, std::size_t target, RayPattern& pattern) {
+  for (const PixelPart& part : parts) {
+    pattern.points.push_back(part.point);
+    pattern.shares.push_back({static_cast<std::uint32_t>(target), part.share});
+  }
+}
 
 /// With rays outside the image, which are not traced.
 RayPattern padded_to_whole_blocks(RayPattern pattern) {
@@ -14,32 +19,44 @@ RayPattern padded_to_whole_blocks(RayPattern pattern) {
 
 }  // namespace
 
-RayPattern RayPattern::of_image(PixelOrder pixels) {
-  return {pixels, pixels.ray_count(), static_cast<std::size_t>(pixels.width) * pixels.height};
-}
-
-RayPattern RayPattern::of_sample(PixelOrder pixels, const std::vector<Pixel>& sample) {
-  RayPattern pattern{pixels, 0, sample.size()};
-  for (const Pixel pixel : sample) {
-    pattern.targets.push_back(pattern.points.size());
-    pattern.points.push_back({static_cast<float>(pixel.x), static_cast<float>(pixel.y)});
+RayPattern RayPattern::of_image(PixelOrder pixels, const Subdivision& subdivide) {
+  RayPattern pattern{pixels, pixels.ray_count(), static_cast<std::size_t>(pixels.width) * pixels.height};
+  std::vector<PixelPart> parts;
+  for (std::size_t ray = 0; subdivide && ray < pattern.pixel_rays; ++ray) {
+    const Pixel pixel = pixels.pixel(ray);
+    parts.clear();
+    if (pixels.contains(pixel)) {
+      subdivide(pixel, parts);
+    }
+    if (!parts.empty()) {
+      pattern.is_subdivided.resize(pattern.value_count);
+      pattern.is_subdivided[pattern.value_at(pixel)] = true;
+      add_parts(parts, pattern.value_at(pixel), pattern);
+    }
   }
   return padded_to_whole_blocks(std::move(pattern));
 }
 
-RayPattern RayPattern::supersampled(PixelOrder pixels, const std::vector<Pixel>& refined, int side) {
-  RayPattern pattern = of_image(pixels);
-  const int count = pattern.rays_per_target = side * side;
-  // No two rays of a pixel share a row or a column, so a thin ring that runs along either is still resolved.
-  const auto offset = [&](int coarse, int fine) {
-    return (static_cast<float>(coarse * side + fine) + 0.5F) / static_cast<float>(count) - 0.5F;
-  };
-  for (const Pixel pixel : refined) {
-    pattern.targets.push_back(pattern.value_at(pixel));
-    for (int ray = 0; ray < count; ++ray) {
-      pattern.points.push_back({static_cast<float>(pixel.x) + offset(ray % side, ray / side),
-                                static_cast<float>(pixel.y) + offset(ray / side, side - 1 - ray % side)});
+RayPattern RayPattern::of_sample(PixelOrder pixels, std::span<const Pixel> sample, const Subdivision& subdivide) {
+  RayPattern pattern{pixels, 0, sample.size()};
+  std::vector<PixelPart> parts;
+  for (std::size_t index = 0; index < sample.size(); ++index) {
+    parts.clear();
+    if (subdivide) {
+      subdivide(sample[index], parts);
     }
+    if (parts.empty()) {
+      parts.push_back({{static_cast<float>(sample[index].x), static_cast<float>(sample[index].y)}, 1});
+    }
+    add_parts(parts, index, pattern);
+  }
+  return padded_to_whole_blocks(std::move(pattern));
+}
+
+RayPattern RayPattern::of_points(PixelOrder pixels, std::span<const SkyPoint> points) {
+  RayPattern pattern{pixels, 0, points.size()};
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    add_parts(std::array{PixelPart{points[index], 1}}, index, pattern);
   }
   return padded_to_whole_blocks(std::move(pattern));
 }

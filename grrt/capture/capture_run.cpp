@@ -11,6 +11,7 @@
 #include "grrt/output/movie.hpp"
 #include "grrt/plan/schedule.hpp"
 #include "grrt/render/renderer.hpp"
+#include "grrt/run/error_budget.hpp"
 #include "grrt/run/run_report.hpp"
 #include "grrt/source/open_source.hpp"
 #include "kernels/platform/host_memory.hpp"
@@ -45,6 +46,7 @@ RenderConfig capturable(RenderConfig config) {
   if (obstacle != nullptr) {
     throw InputError(fmt::format("cannot capture the rays: {}.", obstacle));
   }
+  config.camera.supersample = 1;  // a row belongs to a pixel's one ray
   if (config.movie != MovieFormat::kNone) {
     require_ffmpeg();
   }
@@ -80,7 +82,9 @@ class CaptureRun {
       summary = capture();
       flux_jy = fitted_flux_jy(config_, job_.output.summarize());
     } while (flux_jy && job_.correction.apply(config_.plasma, *flux_jy));
-    const JobResult result{&job_, mean_measures(job_.output.summarize())};
+    const std::vector<Measures> means = mean_measures(job_.output.summarize());
+    const JobResult result{&job_, means, {}, with_early_light(job_.budgets, means)};
+    warn_of_large_errors(result.budgets, config_, reporter_);
     job_.output.make_products(device_.threads(), spare_bytes(config_, device_), reporter_);
     results << describe_light(result) << summary << describe_memory(device_)
             << fmt::format("Time:     {:.3g} s\nOutput:   {}\n", stopwatch.seconds(), config_.output.string());
@@ -175,8 +179,12 @@ class CaptureRun {
         }
       };
       Reporter silent;
-      renderer.render(record, pixels.size() == pixels_.size() ? reporter_ : silent, "Capturing")
-          .report_bad_cells(is_last ? reporter_ : silent);
+      const RenderStatistics statistics =
+          renderer.render_in_order(record, pixels.size() == pixels_.size() ? reporter_ : silent, "Capturing");
+      if (is_last) {
+        statistics.report_bad_cells(reporter_);
+        job_.budgets = statistics.budgets[1];
+      }
       reporter_.progress("Capturing", static_cast<double>(first + pixels.size()) / static_cast<double>(pixels_.size()),
                          fmt::format("{} of {} pixels", first + pixels.size(), pixels_.size()));
     }

@@ -10,6 +10,7 @@
 #include "codec/io/parallel_for.hpp"
 #include "codec/io/text.hpp"
 #include "grrt/render/quality.hpp"
+#include "grrt/run/error_budget.hpp"
 #include "grrt/run/run_report.hpp"
 #include "grrt/run/teamwork.hpp"
 #include "grrt/source/open_source.hpp"
@@ -30,7 +31,6 @@ Timeline in_fast_light(Timeline timeline) {
 
 /// The options of `render` that do not bear on the differences are off.
 RenderConfig for_comparison(RenderConfig config) {
-  config.camera.supersample = 1;
   config.maps = config.fits = config.pictures = false;
   config.movie = MovieFormat::kNone;
   return config;
@@ -54,6 +54,7 @@ Scene ModelComparison::scene(const Timeline& timeline) const {
   View finer = view_of(config_);
   finer.quality = finer_than(finer.quality);
   finer.sample = sample_;
+  finer.checks_steps = false;
   const std::size_t folders = contenders_.blank_results().size();
   return {timeline,
           {view_of(config_), finer},
@@ -102,7 +103,7 @@ bool ModelComparison::is_complete() {
   return std::ranges::all_of(folders_, &OutputFolder::is_complete);
 }
 
-/// Beside each frame goes its sample at finer steps, from which the floors are measured.
+/// Beside each frame goes its sample at finer steps, from which the floors are measured, and last its pixel level.
 void ModelComparison::store(std::size_t first_variant, std::vector<Frame>& views) {
   const auto frequencies = std::ssize(config_.frequencies_hz);
   for (std::ptrdiff_t first = 0; first < std::ssize(views[0].images); first += frequencies) {
@@ -111,6 +112,7 @@ void ModelComparison::store(std::size_t first_variant, std::vector<Frame>& views
     for (const Image& image : std::span(views[1].images).subspan(first, frequencies)) {
       finer.insert(finer.end(), image.polarized.begin(), image.polarized.end());
     }
+    finer.push_back(static_cast<float>(views[0].pixel_level));
     publish_file(sample_path(variant, views[0].index),
                  {reinterpret_cast<const std::uint8_t*>(finer.data()), finer.size() * sizeof(float)},
                  Durability::kAtomic);
@@ -119,6 +121,13 @@ void ModelComparison::store(std::size_t first_variant, std::vector<Frame>& views
       folders_[variant].add({views[0].index, {images, images + frequencies}, views[0].accretion});
     }
   }
+}
+
+int ModelComparison::pixel_level(int frame) const {
+  const OpenFile file(sample_path(0, frame), O_RDONLY);
+  float level = 0;
+  file.read(file.size() - sizeof(level), {reinterpret_cast<std::uint8_t*>(&level), sizeof(level)});
+  return static_cast<int>(level);
 }
 
 /// The variants share one transfer, and the cadences the loading of the input, so each is given its part.
@@ -149,7 +158,12 @@ void ModelComparison::render_missing(std::size_t first, std::size_t end, Team& t
   }
   std::optional<RenderStatistics> statistics;
   if (!missing.empty()) {
-    Renderer renderer(scene((first > 0 ? fast_timeline_ : timeline_).with_frames(missing)), *source_, device_);
+    Scene part = scene((first > 0 ? fast_timeline_ : timeline_).with_frames(missing));
+    if (first > 0) {  // other rays would show as a difference
+      std::ranges::transform(missing, std::back_inserter(part.pixel_levels),
+                             [&](int frame) { return pixel_level(frame); });
+    }
+    Renderer renderer(std::move(part), *source_, device_);
     reporter_.note(slowlight::describe_plan(renderer.plan(), device_));
     const auto receive = [&](std::vector<Frame>&& views) {
       views[0].index = missing[views[0].index];
@@ -165,6 +179,8 @@ void ModelComparison::render_missing(std::size_t first, std::size_t end, Team& t
   });
   if (statistics && first == 0) {
     statistics->report_bad_cells(reporter_);
+    budgets_ = statistics->budgets[0];
+    std::ranges::for_each(budgets_, [](ErrorBudget& budget) { budget.spacing = 0; });
   }
 }
 
@@ -190,6 +206,7 @@ void ModelComparison::render(Team& team) {
     }
   }
   if (config_.compare.fast_light) {  // its plasma is not the reference's, so it needs steps of its own
+    team.wait();
     render_missing(slow_variants, slow_variants + 1, team);
   }
 }
@@ -230,11 +247,10 @@ void ModelComparison::measure_frame(int frame) {
 
 Comparison ModelComparison::measure() {
   for (std::size_t variant = 0; variant < results_.size(); ++variant) {
-    const JobResult light{nullptr, mean_measures(folders_[variant].summarize())};
+    const std::vector<Measures> means = mean_measures(folders_[variant].summarize());
     if (variant == 0) {
-      warn_of_early_light({&light, 1}, reporter_);
+      warn_of_large_errors(with_early_light(budgets_, means), config_, reporter_);
     }
-
     folders_[variant].make_products(1, 0, reporter_);
     VariantResult& result = results_[variant];
     result.sharp.resize(config_.frequencies_hz.size());

@@ -28,6 +28,8 @@ class ModelComparison {
   Scene scene(const Timeline& timeline) const;
   void remove_other_results() const;
   void take_stock();
+  /// Of a frame of the reference that has been rendered.
+  int pixel_level(int frame) const;
   /// Of the variants from `first` up to `end`, which share a sweep.
   void render_missing(std::size_t first, std::size_t end, Team& team);
   void store(std::size_t first_variant, std::vector<Frame>& views);
@@ -43,6 +45,7 @@ class ModelComparison {
   Contenders contenders_;
   RunRecord record_;
   PixelSample sample_;
+  std::vector<ErrorBudget> budgets_;  ///< of the reference, but for the spacing, which the comparison itself measures
   std::vector<VariantResult> results_;
   std::deque<RenderConfig> variant_configs_;
   std::deque<OutputFolder> folders_;

@@ -119,7 +119,11 @@ class ConfigReader {
       camera.offset_x = offset[0];
       camera.offset_y = offset[1];
     }
-    assign(camera.supersample, values_.number(settings_.find("camera.supersample"), whole_number(32, "4")));
+    if (const Setting* supersample = settings_.find("camera.supersample"); !is_word(supersample, "auto")) {
+      if (const auto side = values_.number(supersample, whole_number(32, "4` or `auto"))) {
+        camera.supersample = static_cast<int>(*side);
+      }
+    }
     return camera;
   }
 

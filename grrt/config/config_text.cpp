@@ -63,8 +63,8 @@ std::string plasma_text(const PlasmaConfig& plasma, const SourceConfig& source) 
       text += fmt::format("  {}: {}\n", key.name, is_variable ? "variable" : number(plasma.*key.value));
     }
   }
-  return text +
-         fmt::format("  polar_cut: {} rad\n  r_max: {}\n", number(plasma.polar_cut_rad), number(plasma.r_max_rg));
+  return text + fmt::format("  polar_cut: {} rad\n", number(plasma.polar_cut_rad)) +
+         (plasma.r_max_rg ? fmt::format("  r_max: {}\n", number(*plasma.r_max_rg)) : "");
 }
 
 std::string source_text(const SourceConfig& source) {
@@ -120,7 +120,7 @@ ConfigText to_yaml(const RenderConfig& config) {
   images += fmt::format("  fov: {} M  # {:.6g} uas\n  pixels: [{}, {}]\n  radius: {}\n  offset: {}\n",
                         number(camera.fov_rg), camera.fov_rg * config.black_hole.uas_per_rg(), camera.width,
                         camera.height, number(camera.radius_rg), list({camera.offset_x, camera.offset_y}, number));
-  images += fmt::format("  supersample: {}\n", camera.supersample);
+  images += fmt::format("  supersample: {}\n", camera.supersample ? std::to_string(*camera.supersample) : "auto");
   images += fmt::format("frequencies: {}\n", list(config.frequencies_hz, frequency_text));
   if (config.light) {
     images += fmt::format("light: {}\n", name_in(kLightNames, *config.light));

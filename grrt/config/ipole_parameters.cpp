@@ -109,7 +109,8 @@ CameraConfig ipole_camera(Parameters& given, const BlackHole& hole) {
                             .height = pixels("ny"),
                             .radius_rg = given.number("rcam", 1000),
                             .offset_x = given.number("xoff", 0),
-                            .offset_y = given.number("yoff", 0)};
+                            .offset_y = given.number("yoff", 0),
+                            .supersample = 1};
   given.accept(is_in_rg ? "dy" : "fovy", fov * camera.height / camera.width);
   return camera;
 }

@@ -108,8 +108,11 @@ PlasmaConfig read_plasma(Settings& settings, const SourceConfig& source) {
   read_models(settings, source, plasma);
   for (const PlasmaKey& key : plasma_keys()) {
     const Setting* setting = find_if_used(settings, key.name, key.applies(plasma, source));
-    if (key.value == &PlasmaConfig::kappa && is_word(setting, "variable") && !source.is_set()) {
+    if (key.value == &PlasmaConfig::kappa && is_word(setting, "variable")) {
       plasma.kappa = 0;
+      if (source.is_set()) {
+        settings.add_fault(*setting, "follows sigma and beta, which an analytic source lacks. Give a number.");
+      }
     } else {
       assign(plasma.*key.value, values.number(setting, ratio(key.least, key.most, key.example)));
     }
@@ -123,7 +126,7 @@ PlasmaConfig read_plasma(Settings& settings, const SourceConfig& source) {
   }
   values.optional(plasma.polar_cut_rad, "plasma.polar_cut",
                   {{{"rad", 1}, {"deg", 1 / kDegreesPerRadian}}, 0, 1.5, "0.0174 rad"});
-  values.optional(plasma.r_max_rg, "plasma.r_max", length(3, 1e4, "100"));
+  plasma.r_max_rg = values.number(settings.find("plasma.r_max"), length(3, kMostRadiusRg, "100"));
   return plasma;
 }
 

@@ -41,6 +41,7 @@ constexpr std::array kSurveyKeys{"plasma.r_max",
 
 struct Preset {
   std::string_view name, values, flux;
+  bool fixes_spin_direction;
 };
 
 /// Those of the Event Horizon Telescope Collaboration (2019, ApJL 875, L5 and L6; 2022, ApJL 930, L16).
@@ -48,30 +49,38 @@ constexpr std::array<Preset, 2> kPresets{{
     {"m87",
      "{black_hole: {mass: 6.5e9 Msun, distance: 16.8 Mpc, position: [187.7059308, 12.3911233]}, frequencies: 230 GHz,"
      " camera: {inclination: 163 deg, position_angle: 108 deg, fov: 160 uas}}",
-     "plasma: {flux: 0.5 Jy}"},
+     "plasma: {flux: 0.5 Jy}", true},
     {"sgra",
      "{black_hole: {mass: 4.14e6 Msun, distance: 8.127 kpc, position: [266.4168371, -29.0078106]},"
      " frequencies: 230 GHz, camera: {fov: 200 uas}}",
-     "plasma: {flux: 2.4 Jy}"},
+     "plasma: {flux: 2.4 Jy}", false},
 }};
 
-void apply_preset(Settings& settings) {
+PresetAngles apply_preset(Settings& settings) {
   const Setting* setting = settings.find("preset");
   const std::optional<std::string> word = Values(settings).word(setting);
   if (!word) {
-    return;
+    return {};
   }
   std::string name = lower_case(*word);
   std::erase_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; });
   const auto preset = std::ranges::find(kPresets, name, &Preset::name);
   if (preset == kPresets.end()) {
     settings.add_fault(*setting, fmt::format("is `{:.100}`. Choose one of: M87*, Sgr A*.", *word));
-    return;
+    return {};
   }
+  const auto angles_given = [&] {
+    return std::array{settings.has("camera.inclination"), settings.has("camera.position_angle")};
+  };
+  const std::array by_user = angles_given();
   settings.add_defaults(std::string(preset->values));
   if (!settings.has("plasma.mass_unit") && !settings.has_section("source")) {
     settings.add_defaults(std::string(preset->flux));
   }
+  const auto is_left = [&](int angle) {
+    return preset->fixes_spin_direction && !by_user[angle] && angles_given()[angle];
+  };
+  return {is_left(0), is_left(1)};
 }
 
 /// Every combination of the lists' values.
@@ -105,7 +114,7 @@ std::vector<std::vector<SurveyChoice>> combinations(Settings& settings) {
 }
 
 void warn_of_odd_scales(const RenderConfig& config, Reporter& reporter) {
-  if (config.camera.fov_rg < 1 || config.camera.fov_rg > 50 * config.plasma.r_max_rg) {
+  if (config.camera.fov_rg < 1 || config.camera.fov_rg > 50 * config.plasma.r_max_rg.value_or(kUsualRadiusRg)) {
     reporter.warn(fmt::format(
         "the field of view is {:.3g} M, while the shadow is 10 M across. Check `fov`, the mass and the distance.",
         config.camera.fov_rg));
@@ -128,7 +137,7 @@ std::string frequency_label(double hertz) { return fmt::format("{:.9g}GHz", hert
 std::vector<RenderConfig> read_survey(const ConfigOrigin& origin, const std::vector<std::string>& overrides,
                                       Reporter& reporter) {
   Settings settings(origin.path, origin.text, overrides);
-  apply_preset(settings);
+  const PresetAngles preset_angles = apply_preset(settings);
   std::vector<RenderConfig> configs;
   for (const std::vector<SurveyChoice>& choices : combinations(settings)) {
     std::string folder;
@@ -138,6 +147,7 @@ std::vector<RenderConfig> read_survey(const ConfigOrigin& origin, const std::vec
     }
     RenderConfig& config = configs.emplace_back(read_config(settings, origin.path));
     config.choices = choices;
+    config.preset_angles = preset_angles;
     config.output = choices.empty() ? config.output : config.output / folder;
   }
   settings.finish();

@@ -54,7 +54,7 @@ struct PlasmaConfig {
   bool bremsstrahlung = false, reverse_field = false;
   double sigma_cut = 1;
   double polar_cut_rad = 0.0174;
-  double r_max_rg = 100;
+  std::optional<double> r_max_rg;  ///< left out, it follows from the input
 };
 
 /// An analytic source, in place of an input.
@@ -84,7 +84,7 @@ struct CameraConfig {
   int width = 512, height = 512;
   double radius_rg = 1e5;
   double offset_x = 0, offset_y = 0;
-  int supersample = 1;  ///< rays along each side of a pixel of the photon ring
+  std::optional<int> supersample;  ///< rays along each side of a pixel of the photon ring; nothing for `auto`
 
   bool operator==(const CameraConfig&) const = default;
 };
@@ -120,12 +120,18 @@ struct SurveyChoice {
   std::string key, word;
 };
 
+/// The camera's angles that were left to a preset whose spin must point away from us.
+struct PresetAngles {
+  bool inclination = false, position_angle = false;
+};
+
 struct RenderConfig {
   std::filesystem::path input;
   SourceConfig source;
   BlackHole black_hole;
   PlasmaConfig plasma;
   CameraConfig camera;
+  PresetAngles preset_angles;
   std::vector<double> frequencies_hz;
   std::optional<Light> light;
   FramesConfig frames;
@@ -145,6 +151,9 @@ struct RenderConfig {
 };
 
 inline constexpr int kMostFrames = 1'000'000;
+inline constexpr double kMostRadiusRg = 1e4;
+/// Without `r_max`, analytic sources end here, and a simulation's plasma is frozen from here on.
+inline constexpr double kUsualRadiusRg = 100;
 
 /// A config's file, or else its text and the path that messages and defaults take it to have.
 struct ConfigOrigin {

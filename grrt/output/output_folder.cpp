@@ -102,7 +102,10 @@ void OutputFolder::summarize_stored(int end_frame) {
 }
 
 void OutputFolder::write(Frame& frame) {
-  if (follows_frames_) {
+  // A frame that is being refined leaves a gap, at which the light curve waits.
+  const auto next = is_stored_.begin() + summaries_[0].frame_count();
+  const bool is_next = follows_frames_ && std::find(next, is_stored_.end(), false) - is_stored_.begin() > frame.index;
+  if (is_next) {
     summarize_stored(frame.index);
   }
   for (std::size_t frequency = 0; frequency < frame.images.size(); ++frequency) {
@@ -112,7 +115,7 @@ void OutputFolder::write(Frame& frame) {
     publish_file(frame_path(frame.index, frequency),
                  ipole_file(config_, catalog_.simulation, stored, image.origins, digest(frame.index)),
                  Durability::kAtomic);
-    if (follows_frames_) {
+    if (is_next) {
       add_to_summary(stored, frequency);
     }
   }

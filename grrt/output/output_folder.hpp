@@ -28,7 +28,7 @@ class OutputFolder {
 
   /// Comes after `take_stock`. A part of a shared run leaves the light curve for the end.
   void begin(bool follows_frames);
-  /// Writes in the background, one frame at a time. Frames come in order.
+  /// Writes in the background, one frame at a time.
   void add(Frame&& frame);
   void wait();
   /// Completes the light curve, once every frame is there.

@@ -5,6 +5,24 @@
 #include <numeric>
 
 namespace slowlight {
+namespace {
+
+/// Errors within the tolerance can leave a faint pixel more than fully polarized, which no light is.
+void limit_polarization(std::span<float> polarized) {
+  constexpr double kMostPolarized = 1 - 1e-6;  // so that it survives rounding, and averaging
+  constexpr float kLeastIntensity = 1e-36F;
+  for (std::size_t first = 0; first < polarized.size(); first += Image::kPolarizedValues) {
+    const std::span<float> stokes = polarized.subspan(first, 4);
+    stokes[0] = std::max(stokes[0], 0.F);
+    const double most = stokes[0] > kLeastIntensity ? kMostPolarized * stokes[0] : 0;
+    const double size2 = square<double>(stokes[1]) + square<double>(stokes[2]) + square<double>(stokes[3]);
+    for (int which = 1; which < 4 && size2 > most * most; ++which) {
+      stokes[which] = static_cast<float>(stokes[which] * most / std::sqrt(size2));
+    }
+  }
+}
+
+}  // namespace
 
 std::array<double, 4> StoredImage::flux_jy() const {
   std::array<double, 4> sums{};
@@ -22,6 +40,9 @@ double flux_scale(const BlackHole& hole, const CameraConfig& camera) {
 
 StoredImage take_image(const RenderConfig& config, Image& image, const Accretion& accretion, double frequency_hz,
                        double time_tg) {
+  if (config.source.model != AnalyticModel::Kind::kSlab) {  // whose coefficients are any that the user likes
+    limit_polarization(image.polarized);
+  }
   const BlackHole& hole = config.black_hole;
   const double scale = flux_scale(hole, config.camera);
   StoredImage stored{config.camera.width,

@@ -24,7 +24,7 @@ const MemoryPlanner::Batching& MemoryPlanner::batching(int batch_frames, bool me
     result.window_tiles = std::max(result.window_tiles, tiles);
   };
   result.merged = merged;
-  hold(needs_.gauge_tiles().size(), 1);
+  hold(needs_.gauge_tiles(true).size(), 1);
   for (std::int64_t batch = 0; batch < batch_count; ++batch) {
     result.batches.push_back(
         {static_cast<int>(batch * frames / batch_count), static_cast<int>((batch + 1) * frames / batch_count) - 1});
@@ -40,8 +40,8 @@ const MemoryPlanner::Batching& MemoryPlanner::batching(int batch_frames, bool me
 MemoryPlan MemoryPlanner::evaluate(std::size_t band_count, const Batching& batching) const {
   MemoryPlan plan{band_count, batching.batches, batching.merged, batching.open_frames, batching.window_records};
   const LoadCost load = histories_.load_cost(batching.window_tiles);
-  plan.device_bytes =
-      fixed_.device_bytes + needs_.scratch_bytes() + load.device_bytes + plan.window_records * fixed_.bytes_per_record;
+  plan.device_bytes = fixed_.device_bytes + needs_.scratch_bytes() + load.device_bytes +
+                      plan.window_records * fixed_.bytes_per_record + plan.open_frames * fixed_.bytes_per_open_frame;
   // With several bands, a batch's frames wait on the host for the last.
   const int waiting = band_count == 1 ? 1 : std::ranges::max(plan.batches, {}, &FrameRange::count).count();
   plan.host_bytes = fixed_.host_bytes + load.host_bytes + waiting * fixed_.bytes_per_frame;

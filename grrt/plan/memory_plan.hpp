@@ -21,8 +21,9 @@ struct MemoryPlan {
 /// What a run needs however it is split.
 struct FixedCosts {
   std::size_t device_bytes, host_bytes;
-  std::size_t bytes_per_record;  ///< of the window
-  std::size_t bytes_per_frame;   ///< on the host, once finished
+  std::size_t bytes_per_record;          ///< of the window
+  std::size_t bytes_per_frame;           ///< on the host, once finished
+  std::size_t bytes_per_open_frame = 0;  ///< on the device, beside those of the bands
 };
 
 struct CameraCost {

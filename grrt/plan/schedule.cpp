@@ -19,6 +19,21 @@ int Schedule::last_group(int frame) const {
   return group_at(timeline_.simulation_time_tg(frame) + timeline_.max_lead_tg);
 }
 
+double Schedule::exposure_to_spacing() const {
+  if (timeline_.light == Light::kSlow) {
+    return 1;
+  }
+  const std::vector<double>& times = catalog_.times_tg;
+  double sum = 0;
+  for (int frame = 0; frame < timeline_.frame_count(); ++frame) {
+    const auto [first, last] = states_of(frame);
+    const double phase =
+        first == last ? 0 : (timeline_.simulation_time_tg(frame) - times[first]) / (times[last] - times[first]);
+    sum += 4 * phase * (1 - phase);
+  }
+  return sum / timeline_.frame_count();
+}
+
 StateRange Schedule::states_of(int frame) const {
   return timeline_.light == Light::kFast
              ? states_around(catalog_.times_tg, timeline_.simulation_time_tg(frame))
@@ -67,14 +82,32 @@ void Schedule::add_slow_stages(FrameRange batch, std::vector<Stage>& stages) con
   }
 }
 
+/// Far legs come as late and near legs as early as they can, so that frames are finished all along a movie.
+void Schedule::add_three_legs(FrameRange batch, bool merged, std::vector<Stage>& stages) const {
+  std::vector<Stage> frozen;
+  std::vector<Stage> slow;
+  add_frozen_stages(Leg::kFar, batch, merged, frozen);
+  add_slow_stages(batch, slow);
+  auto far = frozen.begin();
+  auto near = frozen.begin();
+  for (auto stage = slow.begin(); stage != slow.end(); ++stage) {
+    for (; far != frozen.end() && far->frames.first <= stage->frames.last; ++far) {
+      stages.push_back(*far);
+    }
+    stages.push_back(*stage);
+    const int first_unfinished = stage + 1 == slow.end() ? batch.last + 1 : stage[1].frames.first;
+    for (; near != far && near->frames.last < first_unfinished; ++near) {
+      stages.push_back({Leg::kNear, near->states, near->frames});
+    }
+  }
+}
+
 std::vector<Stage> Schedule::stages(FrameRange batch, bool merged) const {
   std::vector<Stage> stages;
   if (timeline_.light == Light::kFast) {
     add_frozen_stages(Leg::kWhole, batch, merged, stages);
   } else if (timeline_.slow_radius_rg) {
-    add_frozen_stages(Leg::kFar, batch, merged, stages);
-    add_slow_stages(batch, stages);
-    add_frozen_stages(Leg::kNear, batch, merged, stages);
+    add_three_legs(batch, merged, stages);
   } else {
     add_slow_stages(batch, stages);
   }
@@ -85,10 +118,14 @@ int Schedule::open_frames(const std::vector<Stage>& stages) const {
   if (timeline_.light == Light::kFast) {
     return 1;
   }
-  if (timeline_.slow_radius_rg) {
-    return stages.back().frames.last - stages.front().frames.first + 1;
+  int most = 1;
+  int first_open = stages.front().frames.first;
+  for (const Stage& stage : stages) {
+    first_open = timeline_.slow_radius_rg ? first_open : stage.frames.first;
+    most = std::max(most, stage.frames.last - first_open + 1);
+    first_open = stage.leg == Leg::kNear ? stage.frames.last + 1 : first_open;
   }
-  return std::ranges::max(stages, {}, [](const Stage& stage) { return stage.frames.count(); }).frames.count();
+  return most;
 }
 
 std::vector<double> Schedule::shares_done(const std::vector<Stage>& stages) const {

@@ -38,6 +38,9 @@ class Schedule {
   /// True in one stage of each frame, which holds the states around the frame's own time.
   bool holds_frame_time(const Stage& stage, int frame) const;
 
+  /// The frames' mean error from interpolating in time, as a share of that midway between two states.
+  double exposure_to_spacing() const;
+
   /// All that a frame depends on.
   StateRange states_of(int frame) const;
   /// The states whose images gauge a slow-light frame's brightness. They depend on the frame's time alone.
@@ -49,6 +52,7 @@ class Schedule {
   int last_group(int frame) const;
   void add_frozen_stages(Leg leg, FrameRange batch, bool merged, std::vector<Stage>& stages) const;
   void add_slow_stages(FrameRange batch, std::vector<Stage>& stages) const;
+  void add_three_legs(FrameRange batch, bool merged, std::vector<Stage>& stages) const;
 
   const Timeline& timeline_;
   const FluidCatalog& catalog_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/platform/errors.hpp"
 
@@ -29,6 +30,28 @@ void require_whole_grid(const Simulation& simulation, const std::filesystem::pat
   if (simulation.outer_radius() < 3) {
     throw InputError(fmt::format("cannot render '{}': its grid ends at r = {:g} M. Use a whole dump.", input.string(),
                                  simulation.outer_radius()));
+  }
+}
+
+/// The camera's angles refer to the disc's axis, so a retrograde hole is seen from the other side. The jet that
+/// approaches stays where it is on the sky.
+void point_spin_away(RenderConfig& config, double spin) {
+  const PresetAngles angles = std::exchange(config.preset_angles, {});
+  CameraConfig& camera = config.camera;
+  if (spin < 0 && angles.inclination) {
+    camera.inclination_deg = 180 - camera.inclination_deg;
+  }
+  if (spin < 0 && angles.position_angle && camera.inclination_deg < 90) {
+    camera.position_angle_deg += 180;
+  }
+}
+
+/// Gas far out still turns the polarization, but changes too slowly to be worth a longer span of states.
+void take_whole_grid(RenderConfig& config, const FluidCatalog& catalog) {
+  config.plasma.r_max_rg =
+      catalog.is_analytic() ? kUsualRadiusRg : std::min(catalog.simulation.outer_radius(), kMostRadiusRg);
+  if (config.light == Light::kSlow && config.plasma.r_max_rg > kUsualRadiusRg && !config.frames.slow_radius_rg) {
+    config.frames.slow_radius_rg = kUsualRadiusRg;
   }
 }
 
@@ -150,9 +173,13 @@ Timeline resolve_timeline(RenderConfig& config, const FluidCatalog& catalog) {
     frames.count = frames.count.value_or(1);
     frames.step_tg = frames.step_tg.value_or(1);
   }
+  point_spin_away(config, catalog.simulation.coordinates.spin);
+  if (!config.plasma.r_max_rg) {
+    take_whole_grid(config, catalog);
+  }
   Timeline timeline{
       .light = *config.light,
-      .edge_radius_rg = std::min(config.plasma.r_max_rg, catalog.simulation.outer_radius()),
+      .edge_radius_rg = std::min(*config.plasma.r_max_rg, catalog.simulation.outer_radius()),
       .clock_offset_tg = frames.clock == Clock::kCamera ? camera_radius + 4 * std::log(camera_radius / 2) : 0};
   if (timeline.light == Light::kSlow) {
     if (frames.slow_radius_rg.value_or(timeline.edge_radius_rg) < timeline.edge_radius_rg) {

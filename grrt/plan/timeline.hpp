@@ -21,7 +21,7 @@ struct Timeline {
   bool operator==(const Timeline&) const = default;
 };
 
-/// Fills in what `config.light` and `config.frames` leave open. Throws if the input does not cover a frame.
+/// Fills in what the config leaves to the input. Throws if the input does not cover a frame.
 Timeline resolve_timeline(RenderConfig& config, const FluidCatalog& catalog);
 
 }  // namespace slowlight

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "codec/io/parallel_for.hpp"
+#include "grrt/render/pixel_error.hpp"
 #include "kernels/analytic/paint_rays.hpp"
 #include "kernels/platform/launch.hpp"
 #include "kernels/transfer/transfer_rays.hpp"
@@ -41,34 +42,35 @@ void fill_image(const float* light, std::span<const float> units, const RayBand&
   parallel_for((pixel_rays + kRaysPerJob - 1) / kRaysPerJob, threads, [&](std::size_t job) {
     for (std::size_t ray = job * kRaysPerJob; ray < std::min(pixel_rays, (job + 1) * kRaysPerJob); ++ray) {
       const Pixel pixel = pattern.pixels.pixel(band.first + ray);
-      for (std::size_t plane = 0; plane < units.size() && pattern.pixels.contains(pixel); ++plane) {
+      for (std::size_t plane = 0; plane < units.size() && pattern.takes_centre(pixel); ++plane) {
         image_value(image, pattern.value_at(pixel), plane) = light[plane * band.count + ray] * units[plane];
       }
     }
   });
-  const auto count = static_cast<std::size_t>(pattern.rays_per_target);
-  for (std::size_t ray = pixel_rays; ray < band.count; ++ray) {
-    const std::size_t point = band.first + ray - pattern.pixel_rays;
-    for (std::size_t plane = 0; plane < units.size() && point / count < pattern.targets.size(); ++plane) {
-      float& value = image_value(image, pattern.targets[point / count], plane);
-      value =
-          (point % count == 0 ? 0 : value) + light[plane * band.count + ray] * units[plane] / static_cast<float>(count);
+  if (pixel_rays == band.count) {
+    return;
+  }
+  const std::size_t first_point = band.first + pixel_rays - pattern.pixel_rays;
+  const auto shares = std::span(pattern.shares)
+                          .subspan(first_point, std::min(band.count - pixel_rays, pattern.shares.size() - first_point));
+  for (std::size_t plane = 0; plane < units.size(); ++plane) {
+    const float* values = light + plane * band.count + pixel_rays;
+    for (std::size_t point = 0; point < shares.size(); ++point) {
+      image_value(image, shares[point].target, plane) += values[point] * units[plane] * shares[point].share;
     }
   }
+  add_scatter_within_pixels(light + kStokesI * band.count + pixel_rays, units[kStokesI], shares, image);
 }
 
 }  // namespace
 
-LightTransport::LightTransport(const SceneContext& shared, const View& view, const StepControl& steps,
-                               std::size_t tracks)
+LightTransport::LightTransport(const SceneContext& shared, const View& view, std::size_t tracks)
     : device_(shared.device),
-      flicker_channel_(std::ranges::min_element(view.models[0].frequencies_hz) - view.models[0].frequencies_hz.begin()),
       track_count_(tracks),
       planes_per_beam_(kLightPlanes + (view.maps_origins ? kOriginPlanes : 0)),
       job_{.grid = shared.grid,
            .spin = static_cast<float>(shared.catalog.simulation.coordinates.spin),
            .cuts = plasma_cuts(view.models[0].plasma, shared.catalog.simulation),
-           .control = steps,
            .delays_tg = {static_cast<float>(-shared.timeline.max_delay_tg),
                          static_cast<float>(shared.timeline.max_lead_tg)},
            .track_count = static_cast<int>(tracks),
@@ -116,8 +118,13 @@ void LightTransport::advance(const ResidentWindow& window, std::span<const Frame
     for (const FrameVisit& visit : visits) {
       FrameTask& task = tasks.emplace_back(visit.task);
       task.planes = planes_.data() + (visit.task.slot * planes_per_slot_ + group.first_plane) * job_.rays.count;
-      std::copy_n(&visit.brightness[group.first_channel], group.channel_count, task.brightness.begin());
-      task.flicker_brightness = visit.brightness[flicker_channel_];
+      const auto channels = std::span(visit.channels).subspan(group.first_channel, group.channel_count);
+      task.control =
+          std::ranges::min(channels, {}, [](const Stepping& each) { return each.control.tolerance; }).control;
+      for (std::size_t within = 0; within < channels.size(); ++within) {
+        task.brightness[within] = static_cast<float>(
+            std::min(channels[within].brightness / units_[group.first_channel + within][kStokesI], 1e30));
+      }
     }
     tasks_.upload(tasks);
     job_.tasks = tasks_.data();
@@ -130,19 +137,31 @@ void LightTransport::advance(const ResidentWindow& window, std::span<const Frame
   }
 }
 
-void LightTransport::launch_transfer() {
+/// Calls `use` with the kernel that suits these channels.
+template <class Use>
+void LightTransport::with_kernel(std::span<const Channel> channels, const Use& use) const {
   using enum AnalyticModel::Kind;
-  const bool is_thermal = std::all_of(job_.channels.begin(), job_.channels.begin() + job_.channel_count,
-                                      [](const Channel& channel) { return channel.radiation.is_plain(); });
+  const bool is_thermal =
+      std::ranges::all_of(channels, [](const Channel& channel) { return channel.radiation.is_plain(); });
   if (job_.analytic.kind == kThinDisc || job_.analytic.kind == kSlab) {
-    launch(device_, PaintRays{job_});
+    use(PaintRays{job_});
   } else if (!is_thermal || job_.analytic.kind != kNone || job_.maps_origins || captures_) {
-    launch(device_, TransferRays<TransferKind::kGeneral>{job_});
-  } else if (job_.channel_count * job_.track_count > 1 || job_.channels[0].electrons > 0) {
-    launch(device_, TransferRays<TransferKind::kShared>{job_});
+    use(TransferRays<TransferKind::kGeneral>{job_});
+  } else if (channels.size() * track_count_ > 1 || channels[0].electrons > 0) {
+    use(TransferRays<TransferKind::kShared>{job_});
   } else {
-    launch(device_, TransferRays<TransferKind::kPlain>{job_});
+    use(TransferRays<TransferKind::kPlain>{job_});
   }
+}
+
+std::size_t LightTransport::stack_bytes() const {
+  std::size_t bytes = 0;
+  with_kernel(channels_, [&]<class Kernel>(const Kernel&) { bytes = slowlight::stack_bytes<Kernel>(device_); });
+  return bytes;
+}
+
+void LightTransport::launch_transfer() {
+  with_kernel(std::span(job_.channels).first(job_.channel_count), [&](const auto& kernel) { launch(device_, kernel); });
 }
 
 /// The number of samples is not known beforehand. If they overflow, the launch is undone and repeated with more room.
@@ -193,25 +212,6 @@ double LightTransport::collect(int slot, const RayBand& band, const RayPattern& 
   frame.samples = std::move(captured);
   const std::span<const float> samples = planes.subspan(kSampleCount * band.count, band.count);
   return std::accumulate(samples.begin(), samples.end(), 0.0);
-}
-
-std::vector<float> LightTransport::brightness(int slot) {
-  const std::span<const float> planes = download(slot);
-  const std::size_t rays = job_.rays.count;
-  std::vector<float> result;
-  for (const Group& group : groups_) {
-    for (std::size_t within = 0; within < group.channel_count; ++within) {
-      const std::span<const float> intensities =
-          planes.subspan((light_plane(group, 0, within) + kStokesI) * rays, rays);
-      std::vector<double> values(intensities.begin(), intensities.end());
-      // One ray that happens on a small bright spot must not loosen the tolerance for all.
-      std::partial_sort(values.begin(), values.begin() + 2, values.end(), std::greater());
-      values[0] = values[1];
-      result.push_back(static_cast<float>(std::sqrt(
-          std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / static_cast<double>(rays))));
-    }
-  }
-  return result;
 }
 
 }  // namespace slowlight

@@ -6,10 +6,16 @@
 
 namespace slowlight {
 
+/// How one channel of one frame is stepped. Channels that share a launch take the finest steps among them.
+struct Stepping {
+  double brightness;  ///< typical of the image, in its units
+  StepControl control;
+};
+
 /// A frame's part in one stage.
 struct FrameVisit {
-  FrameTask task;                 ///< without its planes and brightness
-  std::vector<float> brightness;  ///< for each channel
+  FrameTask task;  ///< without its planes, brightness and control
+  std::vector<Stepping> channels;
 };
 
 /// What the views of a scene share.
@@ -25,13 +31,13 @@ struct SceneContext {
 /// Holds the light of a view's open frames, each in a slot, and carries it along the rays.
 class LightTransport {
  public:
-  LightTransport(const SceneContext& shared, const View& view, const StepControl& steps, std::size_t tracks);
+  LightTransport(const SceneContext& shared, const View& view, std::size_t tracks);
 
   std::size_t bytes_per_ray() const { return planes_per_slot_ * sizeof(float); }
   /// On the host, for each pixel of a finished frame.
   std::size_t bytes_per_pixel() const { return track_count_ * channels_.size() * planes_per_beam_ * sizeof(float); }
-  /// The channel in which flicker is measured: the first model's lowest frequency.
-  const ThermalSynchrotron& flicker_radiation() const { return channels_[flicker_channel_].radiation.thermal; }
+  /// On a GPU, for the threads of its launches.
+  std::size_t stack_bytes() const;
 
   void reserve(int slots, std::size_t rays);
   void use_rays(const RaysView& rays) { job_.rays = rays; }
@@ -40,8 +46,6 @@ class LightTransport {
 
   /// Copies a slot's light into the band's pixels, and returns the number of samples that it took.
   double collect(int slot, const RayBand& band, const RayPattern& pattern, Frame& frame);
-  /// The root mean square of I in a slot, for each channel.
-  std::vector<float> brightness(int slot);
 
  private:
   /// Channels that share a launch.
@@ -53,6 +57,8 @@ class LightTransport {
   std::size_t light_plane(const Group& group, std::size_t track, std::size_t within) const {
     return group.first_plane + kRayPlanes + (track * group.channel_count + within) * planes_per_beam_;
   }
+  template <class Use>
+  void with_kernel(std::span<const Channel> channels, const Use& use) const;
   void launch_transfer();
   void launch_and_capture();
   std::span<const float> download(int slot);
@@ -60,7 +66,6 @@ class LightTransport {
   Device& device_;
   std::vector<Channel> channels_;
   std::vector<std::vector<float>> units_;  ///< of each channel's planes
-  std::size_t flicker_channel_;
   std::size_t track_count_;
   std::size_t planes_per_beam_;
   std::vector<Group> groups_;

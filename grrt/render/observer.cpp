@@ -2,75 +2,100 @@
 
 #include <algorithm>
 
-#include "grrt/camera/photon_ring.hpp"
-#include "grrt/render/quality.hpp"
+#include "grrt/camera/supersampling.hpp"
+#include "grrt/render/pixel_error.hpp"
+#include "grrt/render/sampled_errors.hpp"
 
 namespace slowlight {
 namespace {
 
-/// The same view in 16 x 16 pixels, or fewer rows if it is wide.
-CameraRays make_gauge_rays(const SceneContext& shared, CameraConfig camera) {
-  const double scale = 16.0 / std::max(camera.width, camera.height);
-  const double pixel_rg = camera.fov_rg / camera.width / scale;
-  const auto even = [&](int pixels) { return 2 * std::max(static_cast<int>(std::lround(pixels * scale / 2)), 1); };
-  camera.width = even(camera.width);
-  camera.height = even(camera.height);
-  camera.fov_rg = pixel_rg * camera.width;
-  camera.offset_x *= scale;
-  camera.offset_y *= scale;
-  return {shared.device,
-          make_camera(camera, shared.catalog.simulation.coordinates.spin),
-          RayPattern::of_image({camera.width, camera.height}),
-          trace_settings(Quality::kDraft, shared.timeline),
-          {}};
+/// The share of the limit that the estimate of the pixels' error may reach. It is seldom out by more than its inverse.
+constexpr double kAllowedPixelShare = 0.4;
+
+Quality ray_quality(const View& view, const RayEffort& effort) {
+  return effort.has_reference_rays ? Quality::kReference : view.quality;
 }
 
-StepControl step_control(const View& view) {
-  StepControl steps = settings_for(view.quality).steps;
-  // A variable kappa shines in thin sheets beside the sigma cut, which longer steps pass over.
-  if (std::ranges::any_of(view.models, [](const Model& model) { return model.plasma.kappa == 0; })) {
-    steps.longest_cells /= 8;
-    steps.tolerance /= 8;
-  }
-  return steps;
-}
-
-CameraRays make_rays(const SceneContext& shared, const View& view) {
+CameraRays make_rays(const SceneContext& shared, const View& view, const RayEffort& effort) {
   const PinholeCamera camera = make_camera(view.camera, shared.catalog.simulation.coordinates.spin);
-  TraceSettings settings = trace_settings(view.quality, shared.timeline);
-  if (shared.catalog.analytic.kind == AnalyticModel::Kind::kGold) {
-    // Its flow hovers at the horizon, and may shine more as the frequency rises, so redshift does not put it out.
-    settings.max_redshift *= 50;
-  }
-  RayPattern pattern = RayPattern::of_image(camera.pixels);
-  if (!view.sample.pixels.empty()) {
-    pattern = RayPattern::of_sample(camera.pixels, view.sample.pixels);
-  } else if (view.camera.supersample > 1) {
-    pattern = RayPattern::supersampled(camera.pixels, photon_ring_pixels(shared.device, camera, settings),
-                                       view.camera.supersample);
-  }
-  return {shared.device, camera, std::move(pattern), settings, {shared.timeline.slow_radius_rg, view.maps_origins}};
+  const TraceSettings settings = trace_settings(shared, ray_quality(view, effort));
+  const std::optional<int> side = view.camera.supersample;
+  const Subdivision subdivide = !side       ? automatic_subdivision(view.camera, effort.pixel_level)
+                                : *side > 1 ? ring_subdivision(shared.device, camera, settings, *side)
+                                            : Subdivision();
+  return {shared.device,
+          camera,
+          view.sample.pixels.empty() ? RayPattern::of_image(camera.pixels, subdivide)
+                                     : RayPattern::of_sample(camera.pixels, view.sample.pixels, subdivide),
+          settings,
+          {shared.timeline.slow_radius_rg, view.maps_origins}};
 }
 
 }  // namespace
 
-Observer::Observer(const SceneContext& shared, const View& view, std::size_t tracks)
-    : gauge_rays(make_gauge_rays(shared, view.camera)),
-      rays(make_rays(shared, view)),
-      gauge_light(shared, {view.camera, view.quality, view.models}, kGaugeSteps, 1),
-      light(shared, view, step_control(view), tracks),
-      channel_count(view.channel_count()) {
-  gauge_light.reserve(1, gauge_rays.all().count);
-  gauge_light.use_rays(gauge_rays.trace(gauge_rays.all()));
+Observer::Observer(const SceneContext& shared, const View& its_view, const RayEffort& effort, std::size_t tracks)
+    : view(its_view),
+      rays(make_rays(shared, view, effort)),
+      light(shared, view, tracks),
+      check(shared, view, ray_quality(view, effort)) {
+  if (view.sample.pixels.empty() && shared.catalog.analytic.kind != AnalyticModel::Kind::kSlab) {
+    outer_light.emplace(shared, view);
+  }
 }
 
-std::vector<float> Observer::gauge(const ResidentWindow& window, const Moment<float>& when) {
-  const std::vector<float> any_error_will_do(channel_count, 1e30F);
-  const FrameVisit visit{{.leg = Leg::kWhole, .span_tg = {-1e30F, 1e30F}, .frozen = true, .frozen_at = {when}},
-                         any_error_will_do};
-  gauge_light.clear(0);
-  gauge_light.advance(window, {&visit, 1});
-  return gauge_light.brightness(0);
+void Observer::look_around(const ResidentWindow& window, const FrameTask& frozen,
+                           std::span<const Calibration> calibrations) {
+  if (!outer_light) {
+    return;
+  }
+  std::vector<Stepping> channels;
+  for (const Calibration& calibration : calibrations) {
+    channels.push_back({calibration.brightness / 10, step_control(Quality::kDraft)});
+  }
+  outside_shares = outer_light->fluxes(window, frozen, std::move(channels));
+  std::ranges::transform(outside_shares, check.calibrated_fluxes(), outside_shares.begin(),
+                         [](double outside, double inside) { return outside > 0 ? outside / (outside + inside) : 0; });
+}
+
+void Observer::compare_states(std::span<const Image> earlier, std::span<const Image> later) {
+  for (std::size_t channel = 0; channel < earlier.size(); ++channel) {
+    // The error goes as the square of the change in a smooth flow, and as the change itself in a rough one. This fits
+    // a MAD and a SANE within a factor of two, for states 0.5 to 5 M apart.
+    const double change = std::min(sampled_errors(check.sample(), later[channel], earlier[channel]).likely[0], 1.0);
+    spacing_errors.push_back(change * std::min(0.85 * std::sqrt(change), 0.5));
+  }
+}
+
+void Observer::clear(int slot) {
+  light.clear(slot);
+  if (check.follows_frames()) {
+    check.open(slot);
+  }
+}
+
+Effort Observer::judge(int slot, std::vector<Calibration> calibrations, Effort effort, Frame& frame) {
+  if (check.follows_frames()) {
+    check.close(slot, calibrations);
+    std::ranges::transform(calibrations, effort.step_levels.begin(), &Calibration::level);
+  }
+  const bool is_automatic = !view.camera.supersample;
+  frame.pixel_level = effort.pixel_level;
+  double worst = 0;
+  for (std::size_t channel = 0; channel < calibrations.size(); ++channel) {
+    Image& image = frame.images[channel];
+    image.errors = calibrations[channel].errors;
+    if (view.sample.pixels.empty()) {
+      image.errors.pixels = pixel_error(image, rays.pattern(), is_automatic);
+      worst = std::max(worst, image.errors.pixels);
+    }
+  }
+  if (const double excess = worst / (kAllowedPixelShare * kPixelLimit);
+      is_automatic && excess > 1 && !effort.has_fixed_pixels) {
+    // Halving the spacing takes off about two thirds of the error.
+    const int halvings = 1 + static_cast<int>(std::log(excess) / std::log(3.2));
+    effort.pixel_level = finer_pixel_level(view.camera, effort.pixel_level, halvings);
+  }
+  return effort;
 }
 
 }  // namespace slowlight

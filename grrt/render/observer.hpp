@@ -1,24 +1,35 @@
 #pragma once
 
 #include "grrt/plan/memory_plan.hpp"
-#include "grrt/render/light_transport.hpp"
+#include "grrt/render/outer_light.hpp"
+#include "grrt/render/step_check.hpp"
 
 namespace slowlight {
 
-/// One view at work: its rays and their light, and the small image that gauges how bright its frames are.
+/// One view at work: its rays and their light, and the samples that check them.
 struct Observer {
-  Observer(const SceneContext& shared, const View& view, std::size_t tracks);
+  Observer(const SceneContext& shared, const View& its_view, const RayEffort& effort, std::size_t tracks);
 
-  /// The brightness of each channel, with the input frozen at a resident time.
-  std::vector<float> gauge(const ResidentWindow& window, const Moment<float>& when);
   /// On the host, once finished.
   std::size_t frame_bytes() const { return light.bytes_per_pixel() * rays.pattern().value_count; }
+  /// Measures the flux outside the field of view, just after a calibration on the same fluid.
+  void look_around(const ResidentWindow& window, const FrameTask& frozen, std::span<const Calibration> calibrations);
+  /// Estimates the error midway between two states, from the samples of both that `check` has looked at.
+  void compare_states(std::span<const Image> earlier, std::span<const Image> later);
+  /// Empties a slot for a new frame.
+  void clear(int slot);
+  /// Gives each image of a whole frame its errors. Returns the effort, raised if they are too large.
+  Effort judge(int slot, std::vector<Calibration> calibrations, Effort effort, Frame& frame);
 
-  CameraRays gauge_rays, rays;
-  LightTransport gauge_light, light;
-  std::size_t channel_count;
-  RayBand band;                                           ///< of the present pass
-  std::map<int, std::vector<float>> brightness_by_state;  ///< for slow light
+  const View& view;
+  CameraRays rays;
+  LightTransport light;
+  StepCheck check;
+  std::optional<OuterLight> outer_light;
+  std::vector<double> outside_shares;                         ///< for each channel, once they are measured
+  std::vector<double> spacing_errors;                         ///< likewise
+  RayBand band;                                               ///< of the present pass
+  std::map<int, std::vector<Calibration>> calibrated_states;  ///< for slow light
 };
 
 }  // namespace slowlight

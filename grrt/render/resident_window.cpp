@@ -134,7 +134,7 @@ void ResidentWindow::lay_tracks() {
 }
 
 void ResidentWindow::load(const Residency& residency, const std::vector<int>& tiles,
-                          const std::optional<FlickerModel>& flicker) {
+                          std::optional<float> flicker_sigma_cut) {
   const std::size_t slot_records = static_cast<std::size_t>(residency.places) << tile_shift_;
   place_tiles(tiles, slot_records);
   states_ = residency.tracks;
@@ -150,11 +150,11 @@ void ResidentWindow::load(const Residency& residency, const std::vector<int>& ti
                                      residency.places, tile_shift_});
         return;
       }
-      const bool flickers = flicker && load.first_place == 0 && load.states.count() > 2;
+      const bool flickers = flicker_sigma_cut && load.first_place == 0 && load.states.count() > 2;
       launch(device_, DeriveCells{part.primitives, tiles_.data() + part.first_slot, records_.data() + first,
                                   has_temperatures_ ? temperatures_.data() + first : nullptr, residency.places,
                                   tile_shift_, geometry_, electrons_, flickers ? load.states.count() : 0, first_place,
-                                  flicker.value_or(FlickerModel()), catalog_.tiling, bad_counts_.data()});
+                                  flicker_sigma_cut.value_or(1), catalog_.tiling, bad_counts_.data()});
     });
     loading_seconds_[load.source] += stopwatch.seconds();
   }

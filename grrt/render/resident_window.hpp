@@ -5,7 +5,6 @@
 #include "codec/dumps/bad_cells.hpp"
 #include "grrt/plan/histories.hpp"
 #include "kernels/plasma/measure_accretion.hpp"
-#include "kernels/plasma/thermal_synchrotron.hpp"
 #include "kernels/platform/device_array.hpp"
 #include "kernels/transfer/transfer_job.hpp"
 
@@ -23,9 +22,9 @@ class ResidentWindow {
 
   std::size_t bytes_per_record() const;
   void reserve(std::size_t records);
-  /// Flicker is needed only where the states move.
+  /// Flicker is needed only where the states move, and under the highest sigma cut.
   void load(const Residency& residency, const std::vector<int>& tiles,
-            const std::optional<FlickerModel>& flicker = std::nullopt);
+            std::optional<float> flicker_sigma_cut = std::nullopt);
   /// The time that each source has taken.
   const std::map<const FluidSource*, double>& loading_seconds() const { return loading_seconds_; }
 

@@ -21,7 +21,8 @@ struct View {
   std::vector<Model> models;
   PixelSample sample = {};  ///< if any, these pixels alone are rendered, as a list
   bool maps_origins = false;
-  bool captures = false;  ///< keeps every sample; it takes at most kMaxChannels
+  bool captures = false;     ///< keeps every sample; it takes at most kMaxChannels
+  bool checks_steps = true;  ///< measures their error, and at standard quality tightens them
 
   std::size_t channel_count() const {
     std::size_t count = 0;
@@ -47,6 +48,7 @@ struct Scene {
   MemoryBudget memory;
   std::size_t sink_host_bytes = 0;     ///< the memory that the receiver of frames needs
   std::vector<Variant> variants = {};  ///< each is rendered too, on the input's steps
+  std::vector<int> pixel_levels = {};  ///< for each frame, if they must have the rays of an earlier render
 };
 
 }  // namespace slowlight

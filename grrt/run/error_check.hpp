@@ -7,7 +7,7 @@
 
 namespace slowlight {
 
-/// Renders a sample of the stored frames' pixels again at the next finer quality. Returns each job's errors, for each
+/// Renders a large sample of some frames at their quality and the next finer one. Returns each job's errors, for each
 /// frequency, as shares of the norm of I.
 std::map<const Job*, std::vector<StokesErrors>> check_errors(const Sweep& sweep, FluidSource& source, Device& device,
                                                              Reporter& reporter);

@@ -149,6 +149,7 @@ class FluxFitter {
         const auto add_view = [&](std::size_t pixels, int first_rung, int rungs) {
           trial.views.push_back(
               {view.camera, std::min(view.quality, finest), {}, PixelSample::of(view.camera, pixels)});
+          trial.views.back().checks_steps = false;
           for (const Search* search : searches) {
             for (int rung = first_rung; rung < first_rung + rungs; ++rung) {
               Model& model = trial.views.back().models.emplace_back(*search->model);

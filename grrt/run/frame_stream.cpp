@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "grrt/render/renderer.hpp"
+#include "grrt/run/error_budget.hpp"
 #include "grrt/run/flux_fit.hpp"
-#include "grrt/run/run_report.hpp"
 #include "grrt/source/open_source.hpp"
 
 namespace slowlight {
@@ -65,13 +65,13 @@ void FrameStream::render(bool may_repeat) {
       }
       hand_over(std::move(item));
     };
-    Renderer({timeline, {view_of(config_)}, config_.memory}, *source, device_)
-        .render(receive, reporter)
-        .report_bad_cells(reporter);
+    const Scene scene{timeline, {view_of(config_)}, config_.memory};
+    const RenderStatistics statistics = Renderer(scene, *source, device_).render_in_order(receive, reporter);
+    statistics.report_bad_cells(reporter);
     const std::optional<double> flux_jy = fitted_flux_jy(config_, summaries);
     repeats = may_repeat && flux_jy && correction.apply(config_.plasma, *flux_jy);
     if (!repeats) {
-      warn_of_early_light(std::array{JobResult{nullptr, mean_measures(summaries)}}, reporter);
+      warn_of_large_errors(with_early_light(statistics.budgets[0], mean_measures(summaries)), config_, reporter);
     }
   }
 }

@@ -9,6 +9,7 @@
 #include "codec/io/text.hpp"
 #include "grrt/output/movie.hpp"
 #include "grrt/render/renderer.hpp"
+#include "grrt/run/error_budget.hpp"
 #include "grrt/run/error_check.hpp"
 #include "grrt/run/run_report.hpp"
 #include "grrt/run/teamwork.hpp"
@@ -153,7 +154,8 @@ class RenderRun {
         renderer->render([&](std::vector<Frame>&& views) { sweep.distribute(views, store); }, reporter_);
     std::ranges::for_each(jobs, [](Job* job) { job->output.wait(); });
     statistics.report_bad_cells(reporter_);
-    totals_.passes += renderer->plan().passes();
+    sweep.distribute(statistics.budgets);
+    totals_.passes += statistics.passes;
     totals_.frames += static_cast<double>(missing.size() * jobs.size());
     for (std::size_t view = 0; view < scene.views.size(); ++view) {
       totals_.samples += statistics.samples[view];
@@ -179,14 +181,19 @@ class RenderRun {
     auto errors = options_.checks_errors ? check_errors(sweep, *source_, device_, reporter_)
                                          : std::map<const Job*, std::vector<StokesErrors>>();
     for (Job* job : sweep.jobs()) {
-      job_results_.push_back({job, mean_measures(job->output.summarize()), errors[job]});
+      const std::vector<Measures> means = mean_measures(job->output.summarize());
+      job_results_.push_back({job, means, errors[job], with_early_light(job->budgets, means)});
       job->output.make_products(device_.threads(), spare_bytes(job->config, device_), reporter_);
     }
   }
 
   void report() {
     const double seconds = stopwatch_.seconds();
-    warn_of_early_light(job_results_, reporter_);
+    std::vector<ErrorBudget> budgets;
+    for (const JobResult& result : job_results_) {
+      budgets.insert(budgets.end(), result.budgets.begin(), result.budgets.end());
+    }
+    warn_of_large_errors(budgets, jobs_[0].config, reporter_);
     if (is_survey_) {
       std::vector<JobResult> in_order;
       in_order.reserve(jobs_.size());
@@ -199,7 +206,8 @@ class RenderRun {
       results_ << describe_light(job_results_[0]);
     }
     if (totals_.frames > 0) {
-      publish_text(folder_ / "report.json", report_json(totals_, seconds, *source_, device_), Durability::kAtomic);
+      publish_text(folder_ / "report.json", report_json(job_results_, totals_, seconds, *source_, device_),
+                   Durability::kAtomic);
       if (!source_->catalog().is_analytic()) {
         results_ << fmt::format("Read:     {}; {} decoded\n",
                                 describe_reading(source_->counts().bytes, source_->catalog()),

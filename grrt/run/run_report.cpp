@@ -8,6 +8,7 @@
 
 #include "codec/io/text.hpp"
 #include "grrt/config/choices.hpp"
+#include "grrt/run/error_budget.hpp"
 #include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
@@ -80,10 +81,10 @@ std::string describe_light(const JobResult& result) {
                         Table::Cell(q, 2).shown, Table::Cell(u, 2).shown, Table::Cell(v, 2).shown,
                         format_frequency(config.frequencies_hz[frequency]));
   }
-  if (result.job->timeline.light == Light::kSlow) {
-    text += fmt::format("Early:    {:.2g}% of the flux was emitted before max_delay of {:g} M\n",
-                        100 * std::ranges::max(result.means, {}, &Measures::early_share).early_share,
-                        result.job->timeline.max_delay_tg);
+  for (std::size_t frequency = 0; frequency < result.budgets.size(); ++frequency) {
+    text += fmt::format("Budget:   {}{}\n",
+                        result.budgets.size() > 1 ? format_frequency(config.frequencies_hz[frequency]) + ": " : "",
+                        describe_budget(result.budgets[frequency], result.job->timeline));
   }
   return text;
 }
@@ -130,16 +131,19 @@ Table survey_table(std::span<const JobResult> results, bool is_brief) {
   return table;
 }
 
-void warn_of_early_light(std::span<const JobResult> results, Reporter& reporter) {
-  if (std::ranges::any_of(results, [](const JobResult& result) {
-        return std::ranges::max(result.means, {}, &Measures::early_share).early_share > 0.01;
-      })) {
-    reporter.warn(
-        "over 1% of the flux was taken at the limit of `frames.max_delay`, not at its own time. Raise that limit.");
+std::string report_json(std::span<const JobResult> results, const RunTotals& totals, double seconds,
+                        const FluidSource& source, const Device& device) {
+  nlohmann::ordered_json budgets = nlohmann::ordered_json::array();
+  for (const JobResult& result : results) {
+    const RenderConfig& config = result.job->config;
+    for (std::size_t frequency = 0; frequency < result.budgets.size(); ++frequency) {
+      budgets.push_back({{"frequency_Hz", config.frequencies_hz[frequency]}});
+      if (!config.choices.empty()) {
+        budgets.back()["folder"] = config.output.filename().string();
+      }
+      budgets.back().update(budget_json(result.budgets[frequency]));
+    }
   }
-}
-
-std::string report_json(const RunTotals& totals, double seconds, const FluidSource& source, const Device& device) {
   const nlohmann::ordered_json report{
       {"device", device.description()},
       {"frames", static_cast<std::size_t>(totals.frames)},
@@ -150,7 +154,8 @@ std::string report_json(const RunTotals& totals, double seconds, const FluidSour
       {"input_bytes", source.catalog().stored_bytes},
       {"tiles_decoded", source.counts().tiles},
       {"peak_host_bytes", peak_resident_host_bytes()},
-      {"peak_gpu_bytes", device.is_cuda() ? nlohmann::ordered_json(device.peak_bytes()) : nullptr}};
+      {"peak_gpu_bytes", device.is_cuda() ? nlohmann::ordered_json(device.peak_bytes()) : nullptr},
+      {"error_budget", budgets}};
   return report.dump(2) + "\n";
 }
 

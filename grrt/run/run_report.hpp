@@ -17,14 +17,14 @@ std::string describe_fit(const PlasmaConfig& plasma);
 
 struct JobResult {
   const Job* job;
-  std::vector<Measures> means;       ///< for each frequency
-  std::vector<StokesErrors> errors;  ///< likewise, if they were checked
+  std::vector<Measures> means;            ///< for each frequency
+  std::vector<StokesErrors> errors;       ///< likewise, if they were checked
+  std::vector<ErrorBudget> budgets = {};  ///< likewise, if any frame was rendered
 };
 
 std::string describe_light(const JobResult& result);
 /// A row for each model and frequency.
 Table survey_table(std::span<const JobResult> results, bool is_brief);
-void warn_of_early_light(std::span<const JobResult> results, Reporter& reporter);
 
 /// What has been done, summed over the sweeps.
 struct RunTotals {
@@ -32,6 +32,7 @@ struct RunTotals {
   double frames = 0, rays = 0, samples = 0;
 };
 
-std::string report_json(const RunTotals& totals, double seconds, const FluidSource& source, const Device& device);
+std::string report_json(std::span<const JobResult> results, const RunTotals& totals, double seconds,
+                        const FluidSource& source, const Device& device);
 
 }  // namespace slowlight

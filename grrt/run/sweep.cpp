@@ -60,6 +60,16 @@ void Sweep::distribute(std::vector<Frame>& frames, const std::function<void(Job&
   }
 }
 
+void Sweep::distribute(const std::vector<std::vector<ErrorBudget>>& budgets) const {
+  for (std::size_t view = 0; view < views.size(); ++view) {
+    auto next = budgets[view].begin();
+    for (Job* job : views[view]) {
+      job->budgets.assign(next, next + std::ssize(job->config.frequencies_hz));
+      next += std::ssize(job->budgets);
+    }
+  }
+}
+
 std::vector<Sweep> group_into_sweeps(std::deque<Job>& jobs, const Simulation& simulation) {
   std::vector<Sweep> sweeps;
   for (Job& job : jobs) {

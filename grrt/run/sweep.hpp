@@ -4,6 +4,7 @@
 
 #include "grrt/output/output_folder.hpp"
 #include "grrt/output/run_record.hpp"
+#include "grrt/render/render_statistics.hpp"
 #include "grrt/render/scene.hpp"
 #include "grrt/run/flux_fit.hpp"
 
@@ -22,6 +23,7 @@ struct Job {
   RunRecord record;
   OutputFolder output;
   FluxCorrection correction;
+  std::vector<ErrorBudget> budgets;  ///< of the frames that this process has rendered, for each frequency
 };
 
 /// Jobs that share one sweep through the input. Those of a view share their rays too.
@@ -33,6 +35,7 @@ struct Sweep {
   Scene scene() const;
   /// Calls `use(job, frame)` with each job's images out of one frame of each view.
   void distribute(std::vector<Frame>& frames, const std::function<void(Job&, Frame&&)>& use) const;
+  void distribute(const std::vector<std::vector<ErrorBudget>>& budgets) const;
 };
 
 std::vector<Sweep> group_into_sweeps(std::deque<Job>& jobs, const Simulation& simulation);

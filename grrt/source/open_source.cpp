@@ -53,7 +53,7 @@ AnalyticModel analytic_model(const RenderConfig& config) {
   if (source.model == Kind::kHotSpot) {
     model.angular_speed = 1 / (std::pow(model.orbit_rg, 1.5F) + model.spin);
     if (model.orbit_rg < model.isco_rg || model.size_rg < model.orbit_rg / 200 ||
-        model.orbit_rg > config.plasma.r_max_rg) {
+        model.orbit_rg > config.plasma.r_max_rg.value_or(kUsualRadiusRg)) {
       throw InputError(
           fmt::format("cannot place the hot spot. Keep `source.orbit` between the last stable orbit ({:.4g} M) and "
                       "`plasma.r_max`, and `source.size` above 1/200 of it.",

@@ -106,7 +106,7 @@ struct DeriveCells {
 
   int flicker_states;  ///< it is measured once the window's first so many states are there; 0 for never
   int first_place;     ///< of the source's first state
-  FlickerModel flicker;
+  float flicker_sigma_cut;
   Tiling tiling;
   BadCellCount* bad_cells;  ///< for each state of the window
 
@@ -130,13 +130,10 @@ struct DeriveCells {
       const Real entropy = electrons[0].kind == ElectronModel::Kind::kSimulation
                                ? gather<Real, 4>([&](int lane) { return records[place + lane].values.data(); })[0]
                                : Real(0.F);
-      Fluid<Real> fluid = derive(channel(0), channel(1), entropy, velocity, field,
-                                 comoving_field(frame, theta_by_x1, theta_by_x2, velocity, field).field_squared);
+      const Fluid<Real> fluid = derive(channel(0), channel(1), entropy, velocity, field,
+                                       comoving_field(frame, theta_by_x1, theta_by_x2, velocity, field).field_squared);
       if (any(fluid.density == 0.F)) {
         count_bad(per_lane(fluid.density), tiles[slot], cell, bad_cells[first_place + state]);
-      }
-      if (flicker_states > 0) {
-        fluid.flicker = flicker.emission(fluid);
       }
       scatter(as_fields(fluid), [&](int lane) { return records[place + lane].values.data(); });
       if (temperatures != nullptr) {
@@ -149,7 +146,7 @@ struct DeriveCells {
       }
     }
     if (first_place + source.state_count == flicker_states) {
-      measure_flicker<Real>(records + in_first_state, flicker_states, stride);
+      measure_flicker<Real>(records + in_first_state, flicker_states, stride, flicker_sigma_cut);
     }
   }
 

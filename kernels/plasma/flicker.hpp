@@ -1,43 +1,52 @@
 #pragma once
 
-#include "kernels/plasma/thermal_synchrotron.hpp"
+#include "kernels/plasma/window_view.hpp"
 
 namespace slowlight {
 
-/// Flicker is the largest second difference of a cell's emission across the resident states. Where that matters, the
-/// transfer visits every state, so that no brief flash falls between two samples.
-struct FlickerModel {
-  ThermalSynchrotron radiation;
-  float sigma_cut;
-
-  template <class Real>
-  SLOWLIGHT_INLINE Real emission(const Fluid<Real>& fluid) const {
-    // Interpolation lets a cell somewhat above the cut shine into its neighbours.
-    return radiation.peak_emission(fluid.density, fluid.electron_temperature, fluid.field_strength) *
-           clamp(2.F - fluid.magnetization * (1 / sigma_cut), 0.F, 1.F);
-  }
-};
-
-/// The records of neighbouring cells hold each state's emission in place of their flicker. This turns it into that.
+/// Flicker is how far a cell strays from linear in time among the resident states, as a share of its value. Where that
+/// could change the light, the transfer visits every state, so that no brief flash falls between two samples. It is a
+/// property of the fluid, and serves every frequency and model.
 template <class Real>
-SLOWLIGHT_INLINE void measure_flicker(CellRecord* cells, int states, std::size_t stride) {
-  constexpr std::size_t kQuad = offsetof(Fluid<float>, flicker) / sizeof(float) - 3;
-  static_assert(kQuad % 4 == 0);
-  Real before = 0.F;
-  Real middle = 0.F;
+SLOWLIGHT_INLINE Real flicker_of(const Fluid<Real>& before, const Fluid<Real>& middle, const Fluid<Real>& after,
+                                 float sigma_cut) {
+  const auto median = [](Real a, Real b, Real c) { return max(min(a, c), min(max(a, c), b)) + 1e-30F; };
+  const auto stray = [&](Real Fluid<Real>::* value) {
+    return abs(middle.*value - 0.5F * (before.*value + after.*value)) /
+           median(before.*value, middle.*value, after.*value);
+  };
+  const Real field_stray =
+      sum_of_magnitudes(middle.field - (before.field + after.field) * Real(0.5F)) /
+      median(sum_of_magnitudes(before.field), sum_of_magnitudes(middle.field), sum_of_magnitudes(after.field));
+  // Interpolation lets a cell somewhat above the cut shine into its neighbours.
+  const Real least_sigma = min(min(before.magnetization, after.magnetization), middle.magnetization);
+  return clamp(2.F - least_sigma * (1 / sigma_cut), 0.F, 1.F) *
+         max(max(stray(&Fluid<Real>::density), stray(&Fluid<Real>::internal_energy)),
+             max(stray(&Fluid<Real>::electron_temperature), field_stray));
+}
+
+/// Sets the flicker of neighbouring cells in all their states.
+template <class Real>
+SLOWLIGHT_INLINE void measure_flicker(CellRecord* cells, int states, std::size_t stride, float sigma_cut) {
+  constexpr std::size_t kField = offsetof(Fluid<float>, flicker) / sizeof(float);
+  constexpr float kMostFlicker = 100;
+  const auto fluid = [&](int state) {
+    return as_fluid<Real>(
+        gather<Real, kFluidFields>([&](int lane) { return cells[state * stride + lane].values.data(); }));
+  };
+  Fluid<Real> before = fluid(0);
+  Fluid<Real> middle = fluid(1);
   Real flicker = 0.F;
-  for (int state = 0; state < states; ++state) {
-    const Real emission = gather<Real, 4>([&](int lane) { return &cells[state * stride + lane].values[kQuad]; })[3];
-    if (state >= 2) {
-      flicker = max(flicker, abs(middle - 0.5F * (before + emission)));
-    }
+  for (int state = 2; state < states; ++state) {
+    const Fluid<Real> after = fluid(state);
+    flicker = max(flicker, flicker_of(before, middle, after, sigma_cut));
     before = middle;
-    middle = emission;
+    middle = after;
   }
-  const auto flickers = per_lane(flicker);
+  const auto flickers = per_lane(min(flicker, kMostFlicker));
   for (int state = 0; state < states; ++state) {
     for (int lane = 0; lane < kLanes<Real>; ++lane) {
-      cells[state * stride + lane].values[kQuad + 3] = flickers[lane];
+      cells[state * stride + lane].values[kField] = flickers[lane];
     }
   }
 }

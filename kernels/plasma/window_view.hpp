@@ -11,7 +11,7 @@ template <class Real>
 struct Fluid {
   Real density, electron_temperature, field_strength, magnetization;
   Vec3<Real> velocity;  ///< native components, relative to the normal observer
-  Real flicker;         ///< how far the emission strays from linear in time, among the resident states
+  Real flicker;         ///< see flicker.hpp
   Vec3<Real> field;     ///< native components
   Real internal_energy;
 };

@@ -10,8 +10,9 @@ namespace slowlight {
 
 inline constexpr unsigned kThreadsPerBlock = 128;
 
+/// As a grid constant, the kernel's arrays are indexed where they lie, and not in a copy on each thread's stack.
 template <class Kernel>
-__global__ void __launch_bounds__(kThreadsPerBlock) run_items(const Kernel kernel, std::size_t size) {
+__global__ void __launch_bounds__(kThreadsPerBlock) run_items(const __grid_constant__ Kernel kernel, std::size_t size) {
   const std::size_t item = std::size_t{blockIdx.x} * kThreadsPerBlock + threadIdx.x;
   if (item < size) {
     kernel.template run<typename Kernel::Scalar>(item);
@@ -25,9 +26,16 @@ void run_on_cuda(const Device& /*device*/, const Kernel& kernel) {
   cuda::check_launch(Kernel::kName);
 }
 
+template <class Kernel>
+std::size_t stack_bytes_on_cuda() {
+  return cuda::stack_bytes(reinterpret_cast<const void*>(run_items<Kernel>));
+}
+
 }  // namespace slowlight
 
-#define SLOWLIGHT_COMPILE_KERNEL(Kernel) template void run_on_cuda(const Device&, const Kernel&)
+#define SLOWLIGHT_COMPILE_KERNEL(Kernel)              \
+  template std::size_t stack_bytes_on_cuda<Kernel>(); \
+  template void run_on_cuda(const Device&, const Kernel&)
 
 #else
 

@@ -1,5 +1,7 @@
 #include <cuda_runtime.h>
 
+#include <algorithm>
+
 #include "kernels/platform/cuda_api.hpp"
 #include "kernels/platform/errors.hpp"
 
@@ -15,6 +17,18 @@ void check(cudaError_t status, const std::string& action) {
   if (status != cudaSuccess) {
     throw std::runtime_error("CUDA failed in " + action + ": " + cudaGetErrorString(status));
   }
+}
+
+/// Asking takes milliseconds, and a process keeps to one GPU.
+const cudaDeviceProp& properties() {
+  static const cudaDeviceProp known = [] {
+    int device = 0;
+    check(cudaGetDevice(&device), "finding the GPU");
+    cudaDeviceProp found{};
+    check(cudaGetDeviceProperties(&found, device), "finding the GPU");
+    return found;
+  }();
+  return known;
 }
 
 __global__ void probe() {}
@@ -41,12 +55,14 @@ int device_count() {
 
 void use_device(int index) { check(cudaSetDevice(index), "choosing a GPU"); }
 
-std::string device_name() {
-  int device = 0;
-  check(cudaGetDevice(&device), "finding the GPU");
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, device), "finding the GPU");
-  return properties.name;
+std::string device_name() { return properties().name; }
+
+std::size_t stack_bytes(const void* kernel) {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "finding a kernel's stack");
+  constexpr std::size_t kBytesInContext = 1024;  // the default of cudaLimitStackSize
+  return (std::max(attributes.localSizeBytes, kBytesInContext) - kBytesInContext) *
+         properties().maxThreadsPerMultiProcessor * properties().multiProcessorCount;
 }
 
 std::size_t free_bytes() {

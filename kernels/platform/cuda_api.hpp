@@ -18,6 +18,8 @@ int device_count();
 void use_device(int index);
 std::string device_name();
 std::size_t free_bytes();
+/// For as many threads of this `__global__` function as the GPU can hold, beyond what every context has.
+std::size_t stack_bytes(const void* kernel);
 void* allocate(std::size_t bytes);
 void release(void* memory) noexcept;
 void copy(void* target, const void* source, std::size_t bytes);

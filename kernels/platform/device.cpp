@@ -86,7 +86,7 @@ std::size_t Device::free_bytes() const {
 
 void* Device::allocate(std::size_t bytes) {
   allocated_bytes_ += bytes;
-  peak_bytes_ = std::max(peak_bytes_, allocated_bytes_);
+  peak_bytes_ = std::max(peak_bytes_, allocated_bytes_ + stack_bytes_);
   if constexpr (kBuiltWithCuda) {
     if (is_cuda()) {
       return cuda::allocate(bytes);

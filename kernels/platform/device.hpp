@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -40,6 +41,9 @@ class Device {
   std::size_t free_bytes() const;
   std::size_t allocated_bytes() const { return allocated_bytes_; }
   std::size_t peak_bytes() const { return peak_bytes_; }
+  /// A GPU's driver sets aside a stack for every thread that could run, at the largest size that a kernel has needed.
+  void count_stacks(std::size_t bytes) { stack_bytes_ = std::max(stack_bytes_, bytes); }
+  std::size_t stack_bytes() const { return stack_bytes_; }
 
   /// From any thread: the kernel that runs is cut short, and launches throw Cancelled.
   void cancel() { is_cancelled_ = true; }
@@ -57,6 +61,7 @@ class Device {
   Backend backend_;
   int threads_;
   std::size_t allocated_bytes_ = 0;
+  std::size_t stack_bytes_ = 0;
   std::size_t peak_bytes_ = 0;
   std::atomic<bool> is_cancelled_ = false;
 };

@@ -1,5 +1,6 @@
 #include "kernels/platform/host_memory.hpp"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -67,6 +68,8 @@ std::size_t available_host_bytes() {
   return std::min({bytes_in_table("/proc/meminfo", "MemAvailable:"), left(control_group_limit(), resident_host_bytes()),
                    left(address_space.rlim_cur, bytes_in_table("/proc/self/status", "VmSize:") + kLaterThreadBytes)});
 }
+
+void release_free_host_memory() { malloc_trim(0); }
 
 std::size_t resident_host_bytes() { return bytes_in_table("/proc/self/status", "VmRSS:"); }
 

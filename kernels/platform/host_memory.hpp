@@ -12,6 +12,8 @@ void unmap_pages(void* memory, std::size_t bytes) noexcept;
 
 /// What the process could still use: free memory, within its own limit and that of its control group.
 std::size_t available_host_bytes();
+/// Gives the system what the allocator has kept, so that it no longer counts as resident.
+void release_free_host_memory();
 std::size_t resident_host_bytes();
 std::size_t peak_resident_host_bytes();
 

@@ -20,6 +20,18 @@ void run_on_cpu(const Device& device, const Kernel& kernel);
 template <class Kernel>
 void run_on_cuda(const Device& device, const Kernel& kernel);
 
+/// What the driver sets aside for the stacks of this kernel's threads.
+template <class Kernel>
+std::size_t stack_bytes_on_cuda();
+
+template <class Kernel>
+std::size_t stack_bytes(const Device& device) {
+  if constexpr (kBuiltWithCuda) {
+    return device.is_cuda() ? stack_bytes_on_cuda<Kernel>() : 0;
+  }
+  return 0;
+}
+
 template <class Kernel>
 void launch(const Device& device, const Kernel& kernel) {
   if (kernel.size() == 0) {

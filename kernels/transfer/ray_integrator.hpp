@@ -24,7 +24,7 @@ class RayIntegrator {
         first_ray_(first_ray),
         span_(span),
         sampler_(job, task, first_ray, ray, load<Real>(plane(kSegment))),
-        planner_(job.control, task.flicker_brightness, load<Real>(plane(kNextStep))),
+        planner_(task.control, load<Real>(plane(kNextStep))),
         time_(span.begin),
         samples_(load<Real>(plane(kSampleCount))) {}
 
@@ -133,7 +133,11 @@ class RayIntegrator {
         }
       }
       if (leads(track)) {
-        pace_ = sampler_.pace(stations[0], sample);
+        Real flicker = 0.F;
+        for (int channel = 0; !task_.frozen && channel < channel_count(); ++channel) {
+          flicker = max(flicker_effect(beams_[channel], plasma(seen, channel), sample.flicker, channel), flicker);
+        }
+        pace_ = sampler_.pace(stations[0], sample, flicker);
         if (coasts && !can_coast()) {
           return false;
         }
@@ -187,6 +191,7 @@ class RayIntegrator {
       std::array<Beam, kIsPlain ? 1 : kMaxChannels> next;
       std::array<Trial, kIsGeneral ? kMaxChannels : 1> trials;
       StepError<Real> error{0.F, 0.F};
+      Real flicker = 0.F;
       for (int channel = 0; channel < channel_count(); ++channel) {
         const RayLight<Real>& light = beams_[first_beam + channel].light;
         const Triple<TransferRates<Real>> along{beams_[first_beam + channel].rates, rates(seen[0], channel),
@@ -197,6 +202,11 @@ class RayIntegrator {
         if (leads(track)) {
           error = larger(
               weigh(estimate_errors(light.stokes, along, length, part, magnus), next[channel].light, channel), error);
+          if (!task_.frozen) {
+            flicker =
+                max(flicker_effect(next[channel], plasma(seen[1], channel), max(middle.flicker, end.flicker), channel),
+                    flicker);
+          }
         }
         if (maps_origins()) {
           trials[channel] = {magnus.slab,
@@ -205,7 +215,8 @@ class RayIntegrator {
         }
       }
       if (leads(track)) {
-        const Triple<Pace<Real>> paces{pace_, sampler_.pace(stations[0], middle), sampler_.pace(stations[1], end)};
+        const Triple<Pace<Real>> paces{pace_, sampler_.pace(stations[0], middle, flicker),
+                                       sampler_.pace(stations[1], end, flicker)};
         stands = planner_.judge(length, error, paces);
         pace_ = select(stands, paces.end, pace_);
         capture(SampleKind::kMiddle, stands, stations[0], middle);
@@ -240,13 +251,36 @@ class RayIntegrator {
     origins_[beam] = trial.end * taken + along.begin * (1.F - taken);
   }
 
+  /// A ray far brighter than its image was gauged to be, as in a flash, is judged by its own light.
+  SLOWLIGHT_INLINE Real per_tolerance(const RayLight<Real>& light, int channel) const {
+    return 1.F / (task_.control.tolerance * max(0.1F * light.stokes.intensity, max(task_.brightness[channel], 1e-30F)));
+  }
+
+  /// What flicker could do to a beam in unit time, relative to the tolerance.
+  SLOWLIGHT_INLINE Real flicker_effect(const Beam& beam, const LocalPlasma<Real>& plasma, Real flicker,
+                                       int channel) const {
+    // Emission, absorption and rotation follow about the cube of the fluid.
+    const Real growth = 1.F + flicker;
+    Real effect = errors_of_omitting(beam.light.stokes, beam.rates).stokes.smooth * (growth * square(growth) - 1.F);
+    // Cool gas may light up from nothing.
+    if (const Mask<Real> is_abrupt = flicker > 0.5F; any(is_abrupt)) {
+      const Real flash = job_.channels[channel].radiation.thermal.peak_emission(
+          plasma.density * growth, plasma.electron_temperature * growth,
+          sqrt(square(plasma.field_across) + square(plasma.field_along)) * growth);
+      effect = select(is_abrupt, max(flash, effect), effect);
+    }
+    // That is the worst of all the states, with every quantity astray at once.
+    constexpr float kLikelyShare = 0.1F;
+    return kLikelyShare * effect * per_tolerance(beam.light, channel);
+  }
+
   /// Relative to the tolerance.
   SLOWLIGHT_INLINE StepError<Real> weigh(const StepErrors<Real>& errors, const RayLight<Real>& light,
                                          int channel) const {
-    // A ray far brighter than its image was gauged to be, as in a flash, is judged by its own light.
-    const Real scale = max(0.1F * light.stokes.intensity, max(task_.brightness[channel], 1e-30F));
-    return larger(errors.stokes * (1.F / (job_.control.tolerance * scale)),
-                  errors.faraday_depth * (1.F / (job_.control.faraday_tolerance * (light.faraday_depth + 0.5F))));
+    // A cut can give a bright sample a negative weight. However faint the ray, that must not take all its light.
+    const Real overdrawn = select(light.stokes.intensity < 0.F, Real(4.F), Real(0.F));
+    return larger(larger(errors.stokes * per_tolerance(light, channel), {overdrawn, overdrawn}),
+                  errors.faraday_depth * (1.F / (task_.control.faraday_tolerance * (light.faraday_depth + 0.5F))));
   }
 
   const TransferJob& job_;

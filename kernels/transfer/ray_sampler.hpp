@@ -11,7 +11,7 @@ struct Pace {
   Real cell_tg;     ///< the time that a cell takes
   Real to_face_tg;  ///< to the next kink of the interpolation in space
   Real to_state_tg, spacing_tg;
-  Real flicker;  ///< the light that skipping a state could miss
+  Real flicker;  ///< the light that skipping a state could miss, relative to the tolerance
   Real radius_rg;
 
   friend SLOWLIGHT_INLINE Pace select(Mask<Real> mask, const Pace& yes, const Pace& no) {
@@ -98,7 +98,9 @@ class RaySampler {
     return job_.window.interpolate(job_.window.temperatures, station.place.index, sample.when, blends(track));
   }
 
-  SLOWLIGHT_INLINE Pace<Real> pace(const Station<Real>& station, const Sample<Real>& sample) const {
+  /// `flicker_effect` is what flicker there could do to the light in unit time, relative to the tolerance.
+  SLOWLIGHT_INLINE Pace<Real> pace(const Station<Real>& station, const Sample<Real>& sample,
+                                   Real flicker_effect) const {
     constexpr float kNever = 1e9F;
     const auto& [time, point, place] = station;
     const Moment<Real>& when = sample.when;
@@ -110,7 +112,7 @@ class RaySampler {
                                     rate_to_face(place.index.z, rate.z)),
             .to_state_tg = select(moves, select(ahead < 0.02F, ahead + 1.F, ahead) * when.spacing_tg, Real(kNever)),
             .spacing_tg = when.spacing_tg,
-            .flicker = select(moves, sample.flicker * when.spacing_tg, Real(0.F)),
+            .flicker = select(moves, flicker_effect * when.spacing_tg, Real(0.F)),
             .radius_rg = point.radius};
   }
 

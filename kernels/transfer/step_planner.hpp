@@ -14,8 +14,7 @@ template <class Real>
 class StepPlanner {
  public:
   /// `proposal` is what `proposal()` gave last, or zero.
-  SLOWLIGHT_INLINE StepPlanner(const StepControl& control, float flicker_brightness, Real proposal)
-      : control_(control), flicker_limit_(0.5F * control.tolerance * flicker_brightness), proposal_(proposal) {}
+  SLOWLIGHT_INLINE StepPlanner(const StepControl& control, Real proposal) : control_(control), proposal_(proposal) {}
 
   /// The next step's length, negative if it is free.
   SLOWLIGHT_INLINE Real proposal() const { return proposal_; }
@@ -31,13 +30,13 @@ class StepPlanner {
     const Mask<Real> is_near_cut = abs(clearance) < 0.3F * cells;
     const Real share = select(is_near_cut, Real(0.5F), min(0.01F + 0.1F * cells * cells, 0.5F));
     return !any(length > 0.F &&
-                !(cells <= 0.6F * control_.longest_cells && pace.flicker <= flicker_limit_ && share * effect < 1.F));
+                !(cells <= 0.6F * control_.longest_cells && pace.flicker <= 1.F && share * effect < 1.F));
   }
 
   /// Returns the end of the next step, which is `time` itself once that has reached `limit`.
   SLOWLIGHT_INLINE Real next_end(Real time, Real limit, const Pace<Real>& pace) {
     const Real cell = min(pace.cell_tg, 0.3F * pace.radius_rg);
-    const Mask<Real> flickers = pace.flicker > flicker_limit_;
+    const Mask<Real> flickers = pace.flicker > 1.F;
     shortest_ = max(control_.shortest_cells * cell, 1e-6F * abs(time) + 1e-5F);
     is_free_ = proposal_ <= 0.F && !flickers;
     wanted_ = max(
@@ -57,8 +56,7 @@ class StepPlanner {
   SLOWLIGHT_INLINE Mask<Real> judge(Real length, const StepError<Real>& error, const Triple<Pace<Real>>& pace) {
     const Mask<Real> is_active = length > 0.F;
     const Real to_kink = min(pace.begin.to_state_tg, pace.begin.to_face_tg);
-    const Mask<Real> skips_flash =
-        max(pace.middle.flicker, pace.end.flicker) > flicker_limit_ && length > 1.06F * to_kink;
+    const Mask<Real> skips_flash = max(pace.middle.flicker, pace.end.flicker) > 1.F && length > 1.06F * to_kink;
     const Mask<Real> is_too_coarse = select(is_free_, error.kinked, error.smooth) > 2.F || skips_flash;
     const Mask<Real> stands = !is_too_coarse || length < 1.5F * shortest_;
     const Real longest = select(stands, max(2.7F * length, wanted_),
@@ -71,8 +69,7 @@ class StepPlanner {
   }
 
  private:
-  const StepControl& control_;
-  float flicker_limit_;
+  const StepControl control_;
   Real proposal_;
   Real wanted_ = 0.F, shortest_ = 0.F;
   Mask<Real> is_free_{};

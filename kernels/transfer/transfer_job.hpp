@@ -43,6 +43,12 @@ struct Channel {
   int electrons;  ///< the window's number for its model of them
 };
 
+struct StepControl {
+  float tolerance;          ///< of one step, as a share of the image's brightness
+  float faraday_tolerance;  ///< as a share of the ray's Faraday depth
+  float longest_cells, shortest_cells;
+};
+
 /// One frame's work in one launch.
 struct FrameTask {
   float* planes;
@@ -53,7 +59,7 @@ struct FrameTask {
   std::array<Moment<float>, kMaxTracks> frozen_at;
   float frame_time_tg;                         ///< counted from the first resident state
   std::array<float, kMaxChannels> brightness;  ///< typical of the image; errors are weighed against it
-  float flicker_brightness;                    ///< the same at the frequency for which flicker was measured
+  StepControl control;
 };
 
 struct PlasmaCuts {
@@ -67,12 +73,6 @@ struct PlasmaCuts {
   }
 };
 
-struct StepControl {
-  float tolerance;          ///< of one step, as a share of the image's brightness
-  float faraday_tolerance;  ///< as a share of the ray's Faraday depth
-  float longest_cells, shortest_cells;
-};
-
 /// Carries the light of several frames through the resident states.
 struct TransferJob {
   RaysView rays;
@@ -80,7 +80,6 @@ struct TransferJob {
   WindowView window;
   float spin;
   PlasmaCuts cuts;
-  StepControl control;
   TimeSpan<float> delays_tg;  ///< plasma outside this span of ray time is taken at its ends
   std::array<Channel, kMaxChannels> channels;
   int channel_count;

@@ -16,7 +16,8 @@ class CommandLine : public testing::Test {
         work_ / "m87.yaml",
         fmt::format("input: dumps\nblack_hole: {{mass: 6.5e9 Msun, distance: 16.9 Mpc}}\nplasma: {{mass_unit: {} g, "
                     "r_high: 40, r_max: 12}}\n"
-                    "camera: {{inclination: 163 deg, fov: 90 uas, pixels: [12, 10]}}\nfrequencies: [86 GHz, 230 GHz]\n"
+                    "camera: {{inclination: 163 deg, fov: 90 uas, pixels: [12, 10], supersample: 1}}\nfrequencies: [86 "
+                    "GHz, 230 GHz]\n"
                     "frames: {{start: 21, step: 1.5, count: 4, max_delay: 20}}\ndevice: cpu\n",
                     SyntheticFlow::kMassUnitG),
         Durability::kAtomic);
@@ -88,8 +89,8 @@ TEST_F(CommandLine, MemoryBudgetAndThreadsChangeNoBit) {
            {"input=run.ddc"}, {"input=dumps", "frames.slow_radius=7"}, {"input=run.ddc", "light=fast"}}) {
     const auto attempt = [&](std::vector<std::string> settings) {
       settings.insert(settings.end(), job.begin(), job.end());
-      settings.insert(settings.end(),
-                      {"camera.pixels=96", "quality=draft", "pictures=no", fmt::format("output=out{}", ++number)});
+      settings.insert(settings.end(), {"camera.pixels=96", "camera.supersample=auto", "quality=draft", "pictures=no",
+                                       fmt::format("output=out{}", ++number)});
       return render_with(settings);
     };
     const auto latest = [&] { return fs::path(fmt::format("out{}", number)); };
@@ -137,7 +138,7 @@ TEST_F(CommandLine, WhatTheUserCanMendExitsWithTwoAndItsCause) {
   expect_refused(render_with({"black_hole.distance=17 GHz"}), "`GHz` is not one of its units");
   expect_refused(render_with({"frames.start=5"}), "Frames are possible from");
   expect_refused(render_with({"output=m87.yaml"}), "a file");
-  expect_refused(render_with({"input=" + test_data("formats/mks_refined.phdf").string()}), "refined");
+  expect_refused(render_with({"input=" + test_data("formats/mks_refined.phdf").string()}), "cannot render frame 0");
   expect_refused(run({"rendr"}), "rendr");
   expect_refused(run({"encode", "dumps", "a.ddc", "--bound", "0"}), "single precision");
   expect_refused(run({"encode", "dumps", "a.ddc", "--profile", "q99"}), "q99");

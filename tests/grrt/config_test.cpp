@@ -31,7 +31,7 @@ TEST_F(Config, FillsInDefaultsAndResolvesPathsAgainstItsFile) {
   EXPECT_EQ(config.input, fs::weakly_canonical(work_ / "dumps"));
   EXPECT_EQ(config.output, work_ / "m87");
   EXPECT_EQ(config.camera.width, 512);
-  EXPECT_EQ(config.plasma.r_max_rg, 100);
+  EXPECT_EQ(config.plasma.r_max_rg, std::nullopt);
   EXPECT_NEAR(config.camera.fov_rg, 160 / 3.79637, 1e-3);  // GM / (c^2 D) in microarcseconds
   EXPECT_EQ(read(kLeast, {"output=a b#c"}).output, fs::current_path() / "a b#c");
 }

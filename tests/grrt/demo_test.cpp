@@ -7,7 +7,7 @@ TEST(Demo, OnCudaMatchesTheVectorsOfTheCpu) {
   if (const auto obstacle = Device::cuda_obstacle()) {
     GTEST_SKIP() << "no GPU: " << *obstacle;
   }
-  std::vector<std::string> smaller{"camera.pixels=12", "frames.count=1"};
+  std::vector<std::string> smaller{"camera.pixels=16", "camera.supersample=1", "frames.count=1"};
   if (std::getenv("SLOWLIGHT_WHOLE_DEMO") != nullptr) {  // NOLINT(concurrency-mt-unsafe)
     smaller.clear();
   }

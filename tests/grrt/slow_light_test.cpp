@@ -137,7 +137,8 @@ TEST_P(SlowLight, RaysFindEveryTileThatTheyReadFromAnyDirection) {
                      .azimuth_deg = 47.0 * view,
                      .fov_rg = 3.0 + view % 5 * 6,
                      .width = 5,
-                     .height = 4};
+                     .height = 4,
+                     .supersample = 1};
     config.frames.slow_radius_rg = view % 3 == 0 ? std::optional(7.0) : std::nullopt;
     config.light = view % 4 == 3 ? Light::kFast : Light::kSlow;
     const Rendered result = render(config, GetParam());

@@ -33,7 +33,7 @@ class Rays : public OnEachBackend {
 double radius(const Knot& knot) { return std::sqrt(dot(knot.position, knot.position)); }
 
 TEST_P(Rays, ShadowHasTheEdgeOfBardeen) {
-  for (const double spin : {0.5, 0.94, -0.7}) {
+  for (const double spin : {0.5, 0.94, -0.7, 0.999}) {
     int points = 0;
     const double inclination = 60 * pi / 180;
     for (int step = 0; step < 60; ++step) {
@@ -81,6 +81,16 @@ TEST_P(Rays, KnotsKeepTheImpactParameter) {
   };
   for (const Knot& knot : knots) {
     EXPECT_NEAR(conserved(knot) / impact, 1, 2e-5);
+  }
+}
+
+TEST_P(Rays, OnlyThoseThatReachTheEdgeEnterIt) {
+  // Without spin, a ray turns at r = 50 if its impact parameter is r / sqrt(1 - 2 / r).
+  const double grazing = 50 / std::sqrt(1 - 2.0 / 50);
+  for (const double share : {1.0001, 1.001, 1.003, 1.01}) {
+    const std::vector<Knot> outside = knots_through(0, 90, grazing * share, 0, 1e7);
+    EXPECT_LT(radius(outside.front()), 4) << "a miss is parked at r = 3, at " << share;
+    EXPECT_NEAR(radius(knots_through(0, 90, grazing / share, 0, 1e7).back()), 50, 0.01) << share;
   }
 }
 

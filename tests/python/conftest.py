@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -16,7 +17,7 @@ M87 = f"""
 input: {ARCHIVE}
 black_hole: {{mass: 6.5e9 Msun, distance: 16.9 Mpc}}
 plasma: {{mass_unit: 4e25 g, r_high: 40, r_max: 9}}
-camera: {{inclination: 150 deg, fov: 80 uas, pixels: 16}}
+camera: {{inclination: 150 deg, fov: 80 uas, pixels: 16, supersample: 1}}
 frequencies: 230 GHz
 frames: {{start: 1872, step: 1, count: 3, max_delay: 16}}
 pictures: false
@@ -53,6 +54,16 @@ class Work:
         paths = sorted((self.path / folder / "frames").glob(f"*_{frequency}GHz.h5"))
         assert paths
         return np.array([read(path, name) for path in paths], dtype=np.float64)
+
+    def report(self, folder="out"):
+        return json.loads((self.path / folder / "report.json").read_text())
+
+    def budget(self, folder="out"):
+        return self.report(folder)["error_budget"][0]
+
+    def flux(self, folder="out"):
+        """I, Q, U and V of the first frame, in Jy."""
+        return np.array([self.column(f"{folder}/lightcurve.csv", f"{name}_Jy")[0] for name in "IQUV"])
 
     def table(self, name):
         with (self.path / name).open() as file:

@@ -1,0 +1,20 @@
+#pragma once
+
+// Estimates how far an image's flux is from that with unlimited pixels, from the image's own rays.
+//
+// For the corners of a square of rays, a - b - c + d vanishes on any slope, and for features that the rays do not
+// resolve it scatters as much as their sum does. The sum of its squares is the flux's scatter.
+
+#include "grrt/camera/ray_pattern.hpp"
+#include "grrt/render/frame.hpp"
+
+namespace slowlight {
+
+/// `intensities` are those of `shares`, in `unit`s. Their fours must be squares.
+void add_scatter_within_pixels(const float* intensities, float unit, std::span<const RayPattern::Share> shares,
+                               Image& image);
+
+/// As a share of the flux. The scatter within pixels counts if it `has_squares`.
+double pixel_error(const Image& image, const RayPattern& pattern, bool has_squares);
+
+}  // namespace slowlight

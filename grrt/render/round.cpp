@@ -1,0 +1,443 @@
+#include "grrt/render/round.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+#include <utility>
+
+#include "codec/io/files.hpp"
+#include "codec/io/stopwatch.hpp"
+#include "grrt/source/plasma_model.hpp"
+#include "kernels/platform/host_memory.hpp"
+
+namespace slowlight {
+namespace {
+
+std::set<int> gauged_states(const Timeline& timeline, const Schedule& schedule) {
+  std::set<int> states;
+  for (int frame = 0; timeline.light == Light::kSlow && frame < timeline.frame_count(); ++frame) {
+    std::ranges::copy(schedule.gauge_states(frame), std::inserter(states, states.end()));
+  }
+  return states;
+}
+
+/// Kernels count time from here, in single precision.
+double time_origin(const FluidCatalog& catalog, const Stage& stage, double frame_time_tg) {
+  if (!catalog.is_analytic()) {
+    return catalog.times_tg[stage.states.first];
+  }
+  const double speed = catalog.analytic.angular_speed;
+  return speed == 0 ? 0 : frame_time_tg - std::fmod(frame_time_tg, 2 * std::numbers::pi / speed);
+}
+
+}  // namespace
+
+/// One sweep of a batch of frames and a band of rays.
+struct Round::Pass {
+  bool is_last_band;
+  std::map<int, OpenFrame>& frames;
+  const FrameSink& sink;
+  RenderStatistics& statistics;
+  std::function<void(double share_done)> report;
+};
+
+Round::Round(Scene scene, std::vector<FrameEffort> efforts, FluidSource& source, Device& device,
+             std::optional<Baseline> baseline)
+    : scene_(std::move(scene)),
+      efforts_(std::move(efforts)),
+      is_first_(!baseline),
+      baseline_(baseline.value_or(Baseline{device.allocated_bytes()})),
+      source_bytes_(device.allocated_bytes() - baseline_.device_bytes),
+      timeline_(scene_.timeline),
+      catalog_(source.catalog()),
+      histories_(source, scene_.variants),
+      device_(device),
+      free_bytes_(device.free_bytes() +
+                  (device.is_cuda() ? source_bytes_ + device.stack_bytes() : resident_host_bytes())),
+      schedule_(timeline_, catalog_),
+      grid_(device, catalog_.simulation, timeline_.edge_radius_rg),
+      electrons_(electron_models(scene_.views, catalog_.simulation)),
+      radiation_(device, catalog_.simulation.gamma),
+      window_(device, catalog_, electrons_),
+      observers_(make_observers()),
+      needs_(make_needs(true)),
+      plan_(make_plan()) {}
+
+/// Planning traces every ray, which for a huge image takes minutes. One that cannot even be held is refused first.
+void Round::require_room_for_a_frame() const {
+  std::size_t bytes = scene_.sink_host_bytes;
+  for (const View& view : scene_.views) {
+    const std::size_t pixels =
+        view.sample.pixels.empty() ? static_cast<std::size_t>(view.camera.width) * view.camera.height : 0;
+    bytes += pixels * view.channel_count() * histories_.track_count() * kLightPlanes * sizeof(float);
+  }
+  const bool is_capped = scene_.memory.kind == MemoryBudget::Kind::kFixed && !device_.is_cuda();
+  const std::size_t room = std::min(available_host_bytes(), is_capped ? scene_.memory.bytes : SIZE_MAX);
+  if (bytes > std::max(room, 256 * kMiB)) {
+    throw InputError(
+        fmt::format("a frame and its output take over {} on the host, but `memory` and the machine allow {}. Lower "
+                    "`camera.pixels`, or give it more.",
+                    format_bytes(bytes), format_bytes(room)));
+  }
+}
+
+std::deque<Observer> Round::make_observers() {
+  require_room_for_a_frame();
+  const SceneContext shared{device_, catalog_, timeline_, grid_.map(), electrons_, radiation_};
+  std::deque<Observer> observers;
+  for (std::size_t view = 0; view < scene_.views.size(); ++view) {
+    observers.emplace_back(shared, scene_.views[view], efforts_[0][view].rays(), histories_.track_count());
+  }
+  return observers;
+}
+
+TileNeeds Round::make_needs(bool follows_checks) {
+  std::vector<RaysView> gauge_rays;
+  std::vector<RaysView> outer_rays;
+  for (const Observer& observer : observers_) {
+    std::ranges::copy(observer.check.rays(), std::back_inserter(gauge_rays));
+    if (observer.outer_light) {
+      outer_rays.push_back(observer.outer_light->rays());
+    }
+  }
+  TileNeeds needs(timeline_, catalog_, device_, grid_.map(), gauge_rays, outer_rays);
+  for (const Observer& observer : observers_) {
+    if (follows_checks && observer.check.follows_frames()) {
+      std::ranges::for_each(observer.check.rays(),
+                            [&](const RaysView& rays) { needs.add(device_, grid_.map(), rays); });
+    }
+  }
+  return needs;
+}
+
+MemoryPlan Round::make_plan() {
+  // Libraries, thread stacks and the allocator grow by about this much once the work begins.
+  const std::size_t slack = 10 * kMiB + device_.threads() * kMiB / 4;
+  std::size_t pattern_bytes = 0;
+  std::size_t stack_bytes = 0;
+  for (const Observer& observer : observers_) {
+    pattern_bytes += observer.rays.host_bytes();
+    stack_bytes = std::max(stack_bytes, observer.light.stack_bytes());
+  }
+  if (is_first_) {
+    baseline_.host_bytes = resident_host_bytes() + slack + scene_.sink_host_bytes;
+    baseline_.pattern_bytes = pattern_bytes + slack / 4;
+  }
+  device_.count_stacks(stack_bytes);
+  FixedCosts fixed{device_.allocated_bytes() - source_bytes_ + device_.stack_bytes() + (is_first_ ? kMiB : 0),
+                   baseline_.host_bytes + pattern_bytes - std::min(pattern_bytes, baseline_.pattern_bytes),
+                   window_.bytes_per_record(), 0};
+  std::vector<CameraCost> cameras;
+  std::size_t ray_bytes = 0;
+  for (const Observer& observer : observers_) {
+    cameras.push_back({&observer.rays, observer.light.bytes_per_ray()});
+    fixed.bytes_per_frame += observer.frame_bytes();
+    fixed.bytes_per_open_frame += observer.check.bytes_per_open_frame();
+    ray_bytes += observer.rays.device_bytes(observer.rays.all());
+  }
+
+  const MemoryBudget& memory = scene_.memory;
+  const std::size_t budget = std::min(free_bytes_, memory.kind == MemoryBudget::Kind::kFixed ? memory.bytes
+                                                   : memory.kind == MemoryBudget::Kind::kLow ? 768 * kMiB
+                                                                                             : free_bytes_);
+  const std::size_t taken = fixed.device_bytes + (device_.is_cuda() ? 0 : fixed.host_bytes);
+  const std::size_t bands = 1 + ray_bytes / std::max((budget - std::min(budget, taken)) / 2, 2 * kMiB);
+  for (Observer& observer : observers_) {
+    const std::size_t count = std::max(bands, observer.rays.fewest_bands());
+    for (std::size_t band = 0; needs_.follows_rays() && band < count; ++band) {
+      needs_.add(device_, grid_.map(), observer.rays.trace(observer.rays.band(band, count)));
+    }
+  }
+  return MemoryPlanner(device_, histories_, timeline_, schedule_, cameras, needs_, fixed).plan(memory, free_bytes_);
+}
+
+std::size_t Round::bytes_to_read() const {
+  const auto bytes_of_loads = [](const Residency& residency, const TileSet& tiles) {
+    std::size_t bytes = 0;
+    for (const Residency::Load& load : residency.loads) {
+      bytes += load.source->estimate_bytes(load.states, tiles.list());
+    }
+    return bytes;
+  };
+  std::size_t bytes = 0;
+  for (const int state : gauged_states(timeline_, schedule_)) {
+    bytes += bytes_of_loads(histories_.input_alone({state, state}), needs_.gauge_tiles(bytes == 0));
+  }
+  if (timeline_.light == Light::kSlow && measures_spacing()) {
+    const int next = schedule_.gauge_states(0)[0] + 1;
+    bytes += bytes_of_loads(histories_.input_alone({next, next}), needs_.gauge_tiles(false));
+  }
+  for (const FrameRange& batch : plan_.batches) {
+    for (const Stage& stage : schedule_.stages(batch, plan_.merges_stages)) {
+      bytes += plan_.bands * bytes_of_loads(histories_.around(stage.states), needs_.tiles(schedule_, stage));
+    }
+  }
+  return bytes;
+}
+
+void Round::calibrate_slow_light() {
+  bool surveys = is_first_;
+  for (const int state : gauged_states(timeline_, schedule_)) {
+    window_.load(histories_.input_alone({state, state}), needs_.gauge_tiles(surveys).list());
+    for (Observer& observer : observers_) {
+      const std::vector<int> lowest_levels(observer.view.channel_count());
+      observer.calibrated_states[state] = observer.check.calibrate(window_, {}, lowest_levels);
+      if (surveys) {
+        observer.look_around(window_, {}, observer.calibrated_states[state]);
+      }
+    }
+    if (std::exchange(surveys, false) && measures_spacing()) {
+      compare_with_next_state(state);
+    }
+  }
+}
+
+bool Round::measures_spacing() const {
+  return is_first_ && !catalog_.is_analytic() && scene_.views.front().checks_steps;
+}
+
+/// `state` is resident.
+void Round::compare_with_next_state(int state) {
+  std::vector<std::vector<Image>> earlier;
+  for (Observer& observer : observers_) {
+    earlier.push_back(observer.check.look(window_, {}, observer.calibrated_states[state]));
+  }
+  window_.load(histories_.input_alone({state + 1, state + 1}), needs_.gauge_tiles(false).list());
+  for (std::size_t view = 0; view < observers_.size(); ++view) {
+    Observer& observer = observers_[view];
+    observer.compare_states(earlier[view], observer.check.look(window_, {}, observer.calibrated_states[state]));
+  }
+}
+
+/// From two states around the frame, erring towards more steps.
+std::vector<Calibration> Round::forecast(const Observer& observer, int frame, const Effort& effort) const {
+  const auto [before, after] = schedule_.gauge_states(frame);
+  std::vector<Calibration> result;
+  for (std::size_t channel = 0; channel < effort.step_levels.size(); ++channel) {
+    const Calibration& a = observer.calibrated_states.at(before)[channel];
+    const Calibration& b = observer.calibrated_states.at(after)[channel];
+    result.push_back({std::min(a.brightness, b.brightness),
+                      std::max({a.level, b.level, effort.step_levels[channel]}),
+                      {.polarized_limit = std::min(a.errors.polarized_limit, b.errors.polarized_limit)}});
+  }
+  return result;
+}
+
+FrameEffort Round::effort_of(int frame, const OpenFrame& open) const {
+  FrameEffort effort = efforts_[frame];
+  for (std::size_t view = 0; view < effort.size(); ++view) {
+    std::ranges::transform(open.calibrations[view], effort[view].step_levels.begin(), &Calibration::level);
+  }
+  return effort;
+}
+
+/// Chooses the frame's steps. If it needs other rays, it is left for another round.
+void Round::open(int frame, const FrameTask& task, Pass& pass) {
+  OpenFrame& open = pass.frames[frame];
+  open.views.resize(observers_.size());
+  for (std::size_t view = 0; view < observers_.size(); ++view) {
+    Observer& observer = observers_[view];
+    const Effort& effort = efforts_[frame][view];
+    open.views[view].index = frame;
+    open.calibrations.push_back(task.leg == Leg::kWhole ? observer.check.calibrate(window_, task, effort.step_levels)
+                                                        : forecast(observer, frame, effort));
+    if (task.leg == Leg::kWhole && is_first_ && frame == 0) {
+      observer.look_around(window_, task, open.calibrations[view]);
+    }
+    if (const Moment<float> when = task.frozen_at[0];
+        when.later_weight > 0 && measures_spacing() && observer.spacing_errors.empty()) {
+      const auto look = [&](float place) {
+        return observer.check.look(window_, {.frozen_at = {{{place, place, 0, 0}}}}, open.calibrations[view]);
+      };
+      observer.compare_states(look(when.earlier), look(when.later));
+    }
+  }
+  if (FrameEffort effort = effort_of(frame, open);
+      !std::ranges::equal(effort, efforts_[frame], {}, &Effort::rays, &Effort::rays)) {
+    postponed_[frame] = std::move(effort);
+    pass.frames.erase(frame);
+  }
+}
+
+void Round::advance(const Stage& stage, FrameRange frames, Pass& pass) {
+  std::vector<std::vector<FrameVisit>> visits(observers_.size());
+  for (int frame = frames.first; frame <= frames.last; ++frame) {
+    const double time = timeline_.simulation_time_tg(frame);
+    const bool holds_frame_time = schedule_.holds_frame_time(stage, frame);
+    FrameTask task{.slot = frame % plan_.open_frames,
+                   .leg = stage.leg,
+                   .span_tg = schedule_.span_tg(stage, frame),
+                   .frozen = stage.leg != Leg::kSlow,
+                   .frame_time_tg = static_cast<float>(time - time_origin(catalog_, stage, time))};
+    if (task.frozen || holds_frame_time) {
+      task.frozen_at = window_.moments(time);
+    }
+    if (stage.leg == Leg::kWhole && !pass.frames.contains(frame) && !postponed_.contains(frame)) {
+      open(frame, task, pass);
+    }
+    if (postponed_.contains(frame)) {
+      continue;
+    }
+    OpenFrame& open = pass.frames.at(frame);
+    if (holds_frame_time && pass.is_last_band && !catalog_.is_analytic()) {
+      const Accretion accretion = window_.accretion(horizon_shell(catalog_.simulation), task.frozen_at[0]);
+      std::ranges::for_each(open.views, [&](Frame& view) { view.accretion = accretion; });
+    }
+    for (std::size_t view = 0; view < observers_.size(); ++view) {
+      if (schedule_.opens(stage, frame)) {
+        observers_[view].clear(task.slot);
+      }
+      visits[view].push_back({task, observers_[view].check.steppings(open.calibrations[view])});
+    }
+  }
+  const Stopwatch stopwatch;
+  for (std::size_t view = 0; view < observers_.size() && !visits[view].empty(); ++view) {
+    if (pass.is_last_band && observers_[view].check.follows_frames()) {
+      observers_[view].check.advance(window_, visits[view]);
+    }
+    observers_[view].light.advance(window_, visits[view]);
+  }
+  if (!scene_.variants.empty()) {
+    device_.wait();
+  }
+  pass.statistics.transfer_seconds += stopwatch.seconds();
+}
+
+/// Hands a whole frame on, or postpones it if it misses.
+void Round::close(int frame, Pass& pass) {
+  OpenFrame open = std::move(pass.frames.extract(frame).mapped());
+  const FrameEffort used = effort_of(frame, open);
+  FrameEffort needed = used;
+  for (std::size_t view = 0; view < observers_.size(); ++view) {
+    needed[view] =
+        observers_[view].judge(frame % plan_.open_frames, open.calibrations[view], used[view], open.views[view]);
+    // A sample of the first view must have the rays of its pixels.
+    if (!scene_.views[view].sample.pixels.empty() && scene_.views[view].camera == scene_.views[0].camera) {
+      needed[view].pixel_level = needed[0].pixel_level;
+    }
+  }
+  if (needed != used) {
+    postponed_[frame] = std::move(needed);
+    return;
+  }
+  for (std::size_t view = 0; view < observers_.size(); ++view) {
+    std::vector<ErrorBudget>& budgets = pass.statistics.budgets[view];
+    for (std::size_t channel = 0; channel < budgets.size(); ++channel) {
+      budgets[channel].add(open.views[view].images[channel].errors);
+    }
+  }
+  pass.sink(std::move(open.views));
+}
+
+void Round::collect(const Stage& stage, FrameRange frames, Pass& pass) {
+  for (int frame = frames.first; frame <= frames.last && schedule_.closes(stage, frame); ++frame) {
+    if (postponed_.contains(frame)) {
+      continue;
+    }
+    for (std::size_t view = 0; view < observers_.size(); ++view) {
+      Observer& observer = observers_[view];
+      pass.statistics.samples[view] += observer.light.collect(
+          frame % plan_.open_frames, observer.band, observer.rays.pattern(), pass.frames.at(frame).views[view]);
+    }
+    if (pass.is_last_band) {
+      close(frame, pass);
+    }
+  }
+}
+
+void Round::sweep(const std::vector<Stage>& stages, const TileNeeds& needs, Pass& pass) {
+  if (stages.empty()) {
+    return;
+  }
+  float sigma_cut = 0;
+  for (const View& view : scene_.views) {
+    sigma_cut = std::max(sigma_cut, static_cast<float>(view.models[0].plasma.sigma_cut));
+  }
+  const std::vector<double> shares_done = schedule_.shares_done(stages);
+  std::vector<int> tiles = needs.tiles(schedule_, stages.front()).list();
+  Residency residency = histories_.around(stages.front().states);
+  for (std::size_t index = 0; index < stages.size(); ++index) {
+    const Stage& stage = stages[index];
+    window_.load(residency, tiles, stage.leg == Leg::kSlow ? std::optional(sigma_cut) : std::nullopt);
+    for (int first = stage.frames.first; first <= stage.frames.last; first += plan_.open_frames) {
+      const FrameRange frames{first, std::min(first + plan_.open_frames - 1, stage.frames.last)};
+      advance(stage, frames, pass);
+      // A GPU is still at work on that, and `collect` is the first to wait for it.
+      if (frames.last == stage.frames.last && index + 1 < stages.size()) {
+        tiles = needs.tiles(schedule_, stages[index + 1]).list();
+        residency = histories_.around(stages[index + 1].states);
+        residency.loads[0].source->prefetch(residency.loads[0].states, tiles);
+      }
+      collect(stage, frames, pass);
+    }
+    pass.report(shares_done[index]);
+  }
+}
+
+std::map<int, FrameEffort> Round::render(const FrameSink& sink, RenderStatistics& statistics, Reporter& reporter,
+                                         const std::string& activity) {
+  for (Observer& observer : observers_) {
+    if (plan_.bands > 1) {
+      observer.rays.release();
+    }
+    observer.light.reserve(plan_.open_frames, observer.rays.band(plan_.bands - 1, plan_.bands).count);
+    observer.check.reserve(plan_.open_frames);
+  }
+  window_.reserve(plan_.window_records);
+  calibrate_slow_light();  // now, while the window is free
+  double passes_done = 0;
+  int frames_done = 0;
+  const FrameSink counting_sink = [&](std::vector<Frame>&& frames) {
+    ++frames_done;
+    sink(std::move(frames));
+  };
+  const auto report = [&](double share_done) {
+    reporter.progress(activity, (passes_done + share_done) / static_cast<double>(plan_.passes()),
+                      fmt::format("{} of {} frames", frames_done, timeline_.frame_count()));
+  };
+  for (const FrameRange& batch : plan_.batches) {
+    std::map<int, OpenFrame> frames;
+    Pass pass{false, frames, counting_sink, statistics, report};
+    for (int frame = batch.first; timeline_.light == Light::kSlow && frame <= batch.last; ++frame) {
+      open(frame, {.leg = Leg::kSlow}, pass);
+    }
+    std::vector<Stage> stages = schedule_.stages(batch, plan_.merges_stages);
+    for (std::size_t band = 0; band < plan_.bands; ++band, ++passes_done) {
+      std::erase_if(stages, [&](const Stage& stage) {
+        return std::ranges::all_of(std::views::iota(stage.frames.first, stage.frames.last + 1),
+                                   [&](int frame) { return postponed_.contains(frame); });
+      });
+      pass.is_last_band = band + 1 == plan_.bands;
+      std::optional<TileNeeds> band_needs =
+          plan_.bands > 1 ? std::optional(make_needs(pass.is_last_band)) : std::nullopt;
+      for (Observer& observer : observers_) {
+        observer.band = observer.rays.band(band, plan_.bands);
+        const RaysView rays = observer.rays.trace(observer.band);
+        observer.light.use_rays(rays);
+        if (band_needs) {
+          band_needs->add(device_, grid_.map(), rays);
+        }
+      }
+      sweep(stages, band_needs ? *band_needs : needs_, pass);
+      statistics.passes += stages.empty() ? 0 : 1;
+    }
+  }
+  const double exposure = schedule_.exposure_to_spacing();
+  for (std::size_t view = 0; view < observers_.size(); ++view) {
+    for (std::size_t channel = 0; channel < observers_[view].outside_shares.size(); ++channel) {
+      statistics.budgets[view][channel].outside_share = observers_[view].outside_shares[channel];
+    }
+    for (std::size_t channel = 0; channel < observers_[view].spacing_errors.size(); ++channel) {
+      statistics.budgets[view][channel].spacing = exposure * observers_[view].spacing_errors[channel];
+    }
+  }
+  statistics.bad_cells.merge(window_.bad_cells());
+  for (const auto& [source, seconds] : window_.loading_seconds()) {
+    statistics.loading_seconds[source] += seconds;
+  }
+  return std::move(postponed_);
+}
+
+}  // namespace slowlight

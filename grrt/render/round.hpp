@@ -1,0 +1,77 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "grrt/camera/grid_table.hpp"
+#include "grrt/render/observer.hpp"
+#include "grrt/render/render_statistics.hpp"
+
+namespace slowlight {
+
+/// Renders frames that share their rays, by sweeping their states through a bounded window.
+class Round {
+ public:
+  /// What the process took as its first round began. Later rounds cannot measure it, since the source and the sink
+  /// have by then taken what was planned for them.
+  struct Baseline {
+    std::size_t device_bytes;
+    std::size_t host_bytes = 0;
+    std::size_t pattern_bytes = 0;  ///< of those on the host, that rays may take
+  };
+
+  /// Traces the rays and plans the work. There is an effort for each frame. The first round has no baseline yet.
+  Round(Scene scene, std::vector<FrameEffort> efforts, FluidSource& source, Device& device,
+        std::optional<Baseline> baseline);
+
+  const MemoryPlan& plan() const { return plan_; }
+  const Baseline& baseline() const { return baseline_; }
+  std::size_t bytes_to_read() const;
+  /// Gives the frames that are within the limits to `sink`, in order. Returns the others, with the efforts to try next.
+  std::map<int, FrameEffort> render(const FrameSink& sink, RenderStatistics& statistics, Reporter& reporter,
+                                    const std::string& activity);
+
+ private:
+  struct OpenFrame {
+    std::vector<Frame> views;
+    std::vector<std::vector<Calibration>> calibrations;  ///< for each view
+  };
+  struct Pass;
+
+  void require_room_for_a_frame() const;
+  std::deque<Observer> make_observers();
+  TileNeeds make_needs(bool follows_checks);
+  MemoryPlan make_plan();
+  void calibrate_slow_light();
+  bool measures_spacing() const;
+  void compare_with_next_state(int state);
+  std::vector<Calibration> forecast(const Observer& observer, int frame, const Effort& effort) const;
+  void open(int frame, const FrameTask& task, Pass& pass);
+  void sweep(const std::vector<Stage>& stages, const TileNeeds& needs, Pass& pass);
+  void advance(const Stage& stage, FrameRange frames, Pass& pass);
+  void collect(const Stage& stage, FrameRange frames, Pass& pass);
+  void close(int frame, Pass& pass);
+  FrameEffort effort_of(int frame, const OpenFrame& open) const;
+
+  Scene scene_;
+  std::vector<FrameEffort> efforts_;
+  std::map<int, FrameEffort> postponed_;
+  bool is_first_;  ///< the first round also measures the light outside the view, and the change from state to state
+  Baseline baseline_;
+  std::size_t source_bytes_;  ///< on the device, from earlier rounds
+  const Timeline& timeline_;
+  const FluidCatalog& catalog_;
+  Histories histories_;
+  Device& device_;
+  std::size_t free_bytes_;
+  Schedule schedule_;
+  GridTable grid_;
+  std::vector<ElectronModel> electrons_;
+  RadiationLibrary radiation_;
+  ResidentWindow window_;
+  std::deque<Observer> observers_;
+  TileNeeds needs_;
+  MemoryPlan plan_;
+};
+
+}  // namespace slowlight
