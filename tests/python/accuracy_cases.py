@@ -64,7 +64,7 @@ def draw_electrons(rng, varies=False):
 
 
 def draw_simulation(rng):
-    has_extra = (EXTRA / "snapshots").exists()
+    has_extra = EXTRA != DATA
     plasma = {"r_high": log_uniform(rng, 1, 160), **draw_electrons(rng, varies=True)}
     config = {"black_hole": {"mass": "6.5e9 Msun", "distance": "16.9 Mpc"}, "plasma": plasma}
     if rng.random() < 0.4:

@@ -1,5 +1,6 @@
 """`standard` against `reference`, at the figures of the README."""
 
+import re
 import shutil
 
 import h5py
@@ -100,11 +101,12 @@ def test_change_in_one_state_is_seen_by_a_model_that_the_first_of_its_survey_hid
 
 
 def test_frames_that_are_refined_have_the_same_bits_however_the_run_is_split(work):
-    settings = ["camera.supersample=auto", "camera.pixels=48", "frequencies=[86 GHz, 345 GHz]"]
+    settings = ["camera.supersample=auto", "camera.pixels=48", "frequencies=[86 GHz, 230 GHz]"]
     settings.append("frames={start: 1856, step: 9, count: 6, max_delay: 16}")
     work.render(*settings, "output=whole")
     assert work.report("whole")["passes"] > 1
-    work.render(*settings, "threads=1", "memory=60 MiB", "output=tight")
+    least = re.search(r"at least (\d+ MiB)", work.render(*settings, "threads=1", "memory=1 MiB", status=2).stderr)[1]
+    work.render(*settings, "threads=1", f"memory={least}", "output=tight")
     for shard in ("2/2", "1/2"):
         work.render(*settings, f"--shard={shard}", "output=shards")
     shutil.copytree(work / "whole", work / "resumed")

@@ -5,7 +5,7 @@ import shutil
 import h5py
 import numpy as np
 import pytest
-from conftest import SOURCE, read
+from conftest import SOURCE, read, shares_of_intensity
 
 SNAPSHOT = ["light=fast", "frames={times: [1880]}", "plasma.r_max=null"]
 FORMATS = SOURCE / "tests/data/formats"
@@ -43,10 +43,12 @@ def test_fit_at_a_frequency_that_is_not_rendered_has_the_rays_of_the_image(work,
 
 
 def test_comparison_has_the_rays_of_a_render_in_every_variant(work):
-    settings = ["camera.supersample=auto", "frequencies=345 GHz"]
+    settings = ["camera.supersample=auto", "frames.count=1"]
     work.render(*settings, "output=alone")
-    work.compare(*settings, "compare={cadences: [0.2], fast_light: true}")
-    assert np.allclose(work.frames("out/reference")[..., 0], work.frames("alone")[..., 0], rtol=0.01, atol=1e-7)
+    work.compare(*settings, "compare={fast_light: true}")
+    work.render(*settings, "light=fast", "output=fast")
+    assert np.array_equal(work.frames("out/comparison/m87/reference"), work.frames("alone"))
+    assert shares_of_intensity(work.frames("out/comparison/m87/fast_light"), work.frames("fast"))[0] < 0.01
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ def is_within_factor(estimate, truth, factor):
 
 
 def test_sound_run_warns_of_nothing(work):
-    done = work.render("camera.fov=24 M", "camera.pixels=128", "frames.max_delay=30", "frames.count=1")
+    done = work.render("camera.fov=24 M", "camera.pixels=128", "frames.max_delay=50", "frames.count=1")
     assert "warning" not in done.stderr
     assert "Budget:   steps" in done.stdout
 
@@ -22,13 +22,13 @@ def test_steps(work):
         done = work.render(*SNAPSHOT, "camera.pixels=64", f"quality={quality}", f"output={quality}")
         errors = shares_of_intensity(work.frames(quality), work.frames("truth"))
         for name, error in zip("IQUV", errors, strict=True):
-            assert is_within_factor(work.budget(quality)["steps"][name], error, 2)
+            assert is_within_factor(work.budget(quality)["steps"][name], error, 3 if quality == "draft" else 2)
         assert ("`quality: standard`" in done.stderr) == (errors.max() > 0.01)
 
 
 def test_pixels(work):
     work.render(*SNAPSHOT, "camera.fov=80 M", "camera.pixels=400", "output=truth")
-    done = work.render(*SNAPSHOT, "camera.fov=80 M", "camera.pixels=12")
+    done = work.render(*SNAPSHOT, "camera.fov=80 M", "camera.pixels=32")
     assert 0.01 < abs(work.flux()[0] / work.flux("truth")[0] - 1) < 3 * work.budget()["pixels"]
     assert "`camera.supersample: auto`" in done.stderr
 

@@ -6,8 +6,8 @@ SOURCES = SOURCE / "configs/sources"
 
 
 def as_ipole(mass_msun):
-    """Makes up for ipole's pixel centres and its older constants."""
-    return ["camera.offset=[-0.01, 0]", f"black_hole.mass={1.00028 * mass_msun} Msun"]
+    """Has the point samples of ipole, its pixel centres and its older constants."""
+    return ["camera.supersample=1", "camera.offset=[-0.01, 0]", f"black_hole.mass={1.00028 * mass_msun} Msun"]
 
 
 def render(work, name, *settings):
