@@ -68,7 +68,11 @@ SLOWLIGHT_INLINE StepErrors<Real> estimate_errors(const Stokes<Real>& entering,
   const Real whole_faraday = combine(faraday_rates(rates), simpson);
   const Rates bend = rates.begin + rates.end + rates.middle * Real(-2.F);
   const Real emission_bend = sixth * sum_of_magnitudes(bend.emission);
-  const Real rotation_bend = sixth * sum_of_magnitudes(bend.mixing.rotation);
+  // In a current sheet the field turns within a cell, and three samples of the rotation may lie in line by chance. A
+  // rate that changes much is taken to bend at least as an exponential does.
+  const Real rotation_change = sixth * abs(rates.end.mixing.rotation.z - rates.begin.mixing.rotation.z);
+  const Real rotation_bend =
+      max(sixth * sum_of_magnitudes(bend.mixing.rotation), 1.5F * square(rotation_change) / (whole_faraday + 1e-30F));
 
   // Errors in absorption and rotation matter in proportion to the light that they act on.
   const SlabResult<Real>& result = step.result;

@@ -38,6 +38,7 @@ HARD_CASES = {
     "infrared needles": (snapshot(4e25, 40, camera(163, 26, 48)), 136000),
     "infrared variable kappa": (snapshot(4e25, 40, camera(163, 40), distribution="kappa", kappa="variable"), 136000),
     "edge-on past the sigma cut": (snapshot(4e25, 40, camera(90, 40, 48)), 230),
+    "current sheets": (snapshot(4e25, 40, camera(150, 21.07, 64)), 230),
     "Faraday thick": (snapshot(1e27, 40, camera(163, 40, 48)), 43),
     "inside the shadow": (snapshot(4e25, 5, camera(180, 4, 16)), 230),
     "nearly extremal flow": (source(camera(60, 20, 48), model="riaf", spin=0.998), 230),

@@ -89,6 +89,7 @@ def test_hot_spot_is_seen_where_it_was_when_its_light_left(work, device):
     orbit, period = 12, 2 * np.pi * 12**1.5
     settings = [device, "source.spin=0", f"source.orbit={orbit}", "source.size=0.4", "source.density=1e3", "maps=true"]
     settings += ["camera.inclination=0", "camera.fov=32 M", "camera.pixels=64", f"frames={{times: [0, {period / 4}]}}"]
+    settings.append("camera.supersample=1")
     angles = {}
     for light in ("fast", "slow"):
         render(work, "hot_spot", *settings, f"light={light}")
