@@ -37,7 +37,7 @@ def test_survey_resumes_to_the_same_bits(work):
 
 
 def test_presets_give_way_to_the_config(work):
-    settings = ["black_hole=null", "camera={inclination: 150 deg, pixels: 4}", "frames.count=1"]
+    settings = ["black_hole=null", "camera={inclination: 150 deg, pixels: 4, supersample: 1}", "frames.count=1"]
     for preset, seconds, fov_uas in [("M87*", 6.5e9 * 4.925491e-6, 160), ("sgr a*", 4.14e6 * 4.925491e-6, 200)]:
         work.render(f"preset={preset}", *settings, "plasma.mass_unit=1e18", "--overwrite")
         assert work.frames(name="header/units/T_unit") == pytest.approx(seconds)
