@@ -90,17 +90,20 @@ Subdivision automatic_subdivision(const CameraConfig& camera, int pixel_level) {
   };
 }
 
-int finer_pixel_level(const CameraConfig& camera, int pixel_level, int halvings) {
-  constexpr std::size_t kMostExtraRays = std::size_t{1} << 21;
+int finer_pixel_level(const CameraConfig& camera, int pixel_level, int halvings, int cells_across) {
+  constexpr double kMostExtraRays = 1.2e6;
+  constexpr double kMostExtraCells = 2e8;
   const PixelOrder pixels{camera.width, camera.height};
+  const std::size_t most = std::max(static_cast<std::size_t>(std::min(kMostExtraCells / cells_across, kMostExtraRays)),
+                                    4 * pixels.ray_count());
   const auto extra_rays = [&](int level) {
     return RayPattern::of_image(pixels, automatic_subdivision(camera, level)).points.size();
   };
   std::size_t rays = extra_rays(pixel_level);
   // A level that is no finer than the pixels adds no rays, and does not count.
-  for (int level = pixel_level + 1; halvings > 0 && level < kMostLevels && 3 * rays <= kMostExtraRays; ++level) {
+  for (int level = pixel_level + 1; halvings > 0 && level < kMostLevels && 3 * rays <= most; ++level) {
     const std::size_t more = extra_rays(level);
-    if (more > std::max(kMostExtraRays, 4 * pixels.ray_count())) {
+    if (more > most) {
       break;
     }
     if (more > rays) {

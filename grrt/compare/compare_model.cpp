@@ -180,7 +180,6 @@ void ModelComparison::render_missing(std::size_t first, std::size_t end, Team& t
   if (statistics && first == 0) {
     statistics->report_bad_cells(reporter_);
     budgets_ = statistics->budgets[0];
-    std::ranges::for_each(budgets_, [](ErrorBudget& budget) { budget.spacing = 0; });
   }
 }
 

@@ -45,7 +45,7 @@ class ModelComparison {
   Contenders contenders_;
   RunRecord record_;
   PixelSample sample_;
-  std::vector<ErrorBudget> budgets_;  ///< of the reference, but for the spacing, which the comparison itself measures
+  std::vector<ErrorBudget> budgets_;  ///< of the reference
   std::vector<VariantResult> results_;
   std::deque<RenderConfig> variant_configs_;
   std::deque<OutputFolder> folders_;

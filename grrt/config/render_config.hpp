@@ -102,7 +102,7 @@ struct FramesConfig {
 struct MemoryBudget {
   enum class Kind : std::uint8_t { kAuto, kLow, kFixed };
   Kind kind = Kind::kAuto;
-  std::size_t bytes = 0;
+  std::size_t bytes = 0;  ///< if it is low, what an earlier round took, or zero
 };
 
 struct CompareConfig {

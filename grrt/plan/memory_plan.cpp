@@ -59,8 +59,8 @@ MemoryPlan MemoryPlanner::evaluate(std::size_t band_count, const Batching& batch
   return plan;
 }
 
-std::size_t MemoryPlanner::charged_bytes(const MemoryPlan& plan) const {
-  return plan.device_bytes + (device_.is_cuda() ? 0 : plan.host_bytes);
+std::size_t charged_bytes(const MemoryPlan& plan, const Device& device) {
+  return plan.device_bytes + (device.is_cuda() ? 0 : plan.host_bytes);
 }
 
 std::optional<MemoryPlan> MemoryPlanner::largest_batches(std::size_t band_count, std::size_t budget_bytes) const {
@@ -71,7 +71,7 @@ std::optional<MemoryPlan> MemoryPlanner::largest_batches(std::size_t band_count,
         continue;
       }
       MemoryPlan plan = evaluate(band_count, batching(batch_frames, merged));
-      if (charged_bytes(plan) <= budget_bytes && plan.host_bytes <= host_limit &&
+      if (charged_bytes(plan, device_) <= budget_bytes && plan.host_bytes <= host_limit &&
           plan.window_records <= std::size_t{std::numeric_limits<int>::max()}) {
         return plan;
       }
@@ -105,9 +105,16 @@ std::vector<std::size_t> MemoryPlanner::band_counts() const {
   return counts;
 }
 
+std::size_t MemoryPlanner::least_bytes() const {
+  return charged_bytes(evaluate(band_counts().back(), batching(1, false)), device_);
+}
+
 /// Each pass reads the states again, so a low budget still lets a few frames and a fair band of rays share one.
 /// On a large grid it settles for fewer frames.
-std::size_t MemoryPlanner::low_budget_bytes() const {
+std::size_t MemoryPlanner::low_budget_bytes(std::size_t earlier_bytes) const {
+  if (earlier_bytes > 0) {
+    return std::max(earlier_bytes, least_bytes() / 8 * 9);
+  }
   constexpr std::size_t kAmpleBytes = 1536 * kMiB;
   constexpr std::size_t kBandBytes = 384 * kMiB;
   std::size_t ray_bytes = 0;
@@ -117,7 +124,7 @@ std::size_t MemoryPlanner::low_budget_bytes() const {
   const std::vector<std::size_t> counts = band_counts();
   const std::size_t bands = *std::min(std::ranges::upper_bound(counts, ray_bytes / kBandBytes), counts.end() - 1);
   const auto bytes_for = [&](int frames) {
-    return charged_bytes(evaluate(bands, batching(timeline_.light == Light::kFast ? 1 : frames, false)));
+    return charged_bytes(evaluate(bands, batching(timeline_.light == Light::kFast ? 1 : frames, false)), device_);
   };
   return std::min(bytes_for(16), std::max(kAmpleBytes, bytes_for(2)));
 }
@@ -125,7 +132,7 @@ std::size_t MemoryPlanner::low_budget_bytes() const {
 MemoryPlan MemoryPlanner::plan(const MemoryBudget& budget, std::size_t free_bytes) const {
   const std::size_t usable = free_bytes / 10 * 9;
   const std::size_t asked = budget.kind == MemoryBudget::Kind::kFixed ? budget.bytes
-                            : budget.kind == MemoryBudget::Kind::kLow ? low_budget_bytes()
+                            : budget.kind == MemoryBudget::Kind::kLow ? low_budget_bytes(budget.bytes)
                                                                       : usable;
   std::optional<MemoryPlan> best;
   for (const std::size_t band_count : band_counts()) {
@@ -140,7 +147,7 @@ MemoryPlan MemoryPlanner::plan(const MemoryBudget& budget, std::size_t free_byte
   if (best) {
     return *best;
   }
-  const std::size_t least_mib = charged_bytes(evaluate(band_counts().back(), batching(1, false))) / kMiB + 2;
+  const std::size_t least_mib = least_bytes() / kMiB + 2;
   if (asked < usable) {
     throw InputError(fmt::format(
         "`memory` of {} is too small: this run needs at least {} MiB. Raise it, or lower `plasma.r_max` or the pixels.",

@@ -18,6 +18,9 @@ struct MemoryPlan {
   std::size_t passes() const { return bands * batches.size(); }
 };
 
+/// What counts against the budget: everything on the CPU, and the device's share on a GPU.
+std::size_t charged_bytes(const MemoryPlan& plan, const Device& device);
+
 /// What a run needs however it is split.
 struct FixedCosts {
   std::size_t device_bytes, host_bytes;
@@ -45,8 +48,6 @@ class MemoryPlanner {
 
   /// The plan with the fewest passes. Throws, naming the least that would do, if none fits.
   MemoryPlan plan(const MemoryBudget& budget, std::size_t free_bytes) const;
-  /// What counts against the budget: everything on the CPU, and the device's share on a GPU.
-  std::size_t charged_bytes(const MemoryPlan& plan) const;
 
  private:
   /// The part of a plan that depends on the frames alone.
@@ -61,7 +62,8 @@ class MemoryPlanner {
   MemoryPlan evaluate(std::size_t band_count, const Batching& batching) const;
   std::optional<MemoryPlan> largest_batches(std::size_t band_count, std::size_t budget_bytes) const;
   std::vector<std::size_t> band_counts() const;
-  std::size_t low_budget_bytes() const;
+  std::size_t least_bytes() const;
+  std::size_t low_budget_bytes(std::size_t earlier_bytes) const;
 
   const Device& device_;
   const Histories& histories_;

@@ -13,6 +13,7 @@ struct ImageErrors {
   double polarized_limit = 0;     ///< to which Q, U and V were held
   double pixels = 0;              ///< in the flux, as a share of it
   double frozen_share = 0;        ///< of the flux: emitted or absorbed beyond the slow radius
+  double flux = 0;                ///< the integral of I, over areas in M^2
 };
 
 /// One beam of a frame. Pixels are ordered as in ipole: x from east to west, and within it y from south to north.
@@ -36,7 +37,8 @@ struct Frame {
   std::vector<Image> images;  ///< of the input and then each variant, by model and then frequency
   Accretion accretion;
   std::vector<CapturedSample> samples = {};  ///< if the view captures them
-  int pixel_level = 0;                       ///< to which `supersample: auto` refined it
+  double sample_count = 0;
+  int pixel_level = 0;  ///< to which `supersample: auto` refined it
 };
 
 /// Takes one frame of each view.

@@ -40,7 +40,7 @@ void FrameQueue::add(std::vector<Frame>&& views) {
 
 void FrameQueue::put_aside(std::vector<Frame>&& views) {
   if (!folder_) {
-    folder_.emplace(std::filesystem::temp_directory_path(), "slowlight-frames");
+    folder_ = std::make_unique<ScratchFolder>(std::filesystem::temp_directory_path(), "slowlight-frames");
   }
   const OpenFile file(path_of(views[0].index), O_WRONLY | O_CREAT);
   Waiting& waiting = waiting_[views[0].index];

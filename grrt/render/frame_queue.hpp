@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "codec/io/files.hpp"
 #include "grrt/render/frame.hpp"
 
@@ -25,7 +27,7 @@ class FrameQueue {
   const FrameSink& sink_;
   int next_ = 0;
   std::map<int, Waiting> waiting_;
-  std::optional<ScratchFolder> folder_;
+  std::unique_ptr<ScratchFolder> folder_;
 };
 
 }  // namespace slowlight

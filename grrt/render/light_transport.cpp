@@ -194,7 +194,7 @@ std::span<const float> LightTransport::download(int slot) {
   return downloaded_;
 }
 
-double LightTransport::collect(int slot, const RayBand& band, const RayPattern& pattern, Frame& frame) {
+void LightTransport::collect(int slot, const RayBand& band, const RayPattern& pattern, Frame& frame) {
   const std::span<const float> planes = download(slot);
   frame.images.resize(track_count_ * channels_.size());
   for (const Group& group : groups_) {
@@ -211,7 +211,7 @@ double LightTransport::collect(int slot, const RayBand& band, const RayPattern& 
   captured.insert(captured.end(), frame.samples.begin(), frame.samples.end());
   frame.samples = std::move(captured);
   const std::span<const float> samples = planes.subspan(kSampleCount * band.count, band.count);
-  return std::accumulate(samples.begin(), samples.end(), 0.0);
+  frame.sample_count += std::accumulate(samples.begin(), samples.end(), 0.0);
 }
 
 }  // namespace slowlight

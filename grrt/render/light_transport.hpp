@@ -44,8 +44,8 @@ class LightTransport {
   void clear(int slot);
   void advance(const ResidentWindow& window, std::span<const FrameVisit> visits);
 
-  /// Copies a slot's light into the band's pixels, and returns the number of samples that it took.
-  double collect(int slot, const RayBand& band, const RayPattern& pattern, Frame& frame);
+  /// Copies a slot's light into the band's pixels, and counts the samples that it took.
+  void collect(int slot, const RayBand& band, const RayPattern& pattern, Frame& frame);
 
  private:
   /// Channels that share a launch.

@@ -1,6 +1,7 @@
 #include "grrt/render/observer.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "grrt/camera/supersampling.hpp"
 #include "grrt/render/pixel_error.hpp"
@@ -35,11 +36,14 @@ CameraRays make_rays(const SceneContext& shared, const View& view, const RayEffo
 
 Observer::Observer(const SceneContext& shared, const View& its_view, const RayEffort& effort, std::size_t tracks)
     : view(its_view),
+      cells_across(std::reduce(shared.catalog.simulation.cells.begin(), shared.catalog.simulation.cells.end())),
       rays(make_rays(shared, view, effort)),
       light(shared, view, tracks),
       check(shared, view, ray_quality(view, effort)) {
   if (view.sample.pixels.empty() && shared.catalog.analytic.kind != AnalyticModel::Kind::kSlab) {
-    outer_light.emplace(shared, view);
+    if (outer_light.emplace(shared, view).is_empty()) {
+      outer_light.reset();
+    }
   }
 }
 
@@ -52,9 +56,7 @@ void Observer::look_around(const ResidentWindow& window, const FrameTask& frozen
   for (const Calibration& calibration : calibrations) {
     channels.push_back({calibration.brightness / 10, step_control(Quality::kDraft)});
   }
-  outside_shares = outer_light->fluxes(window, frozen, std::move(channels));
-  std::ranges::transform(outside_shares, check.calibrated_fluxes(), outside_shares.begin(),
-                         [](double outside, double inside) { return outside > 0 ? outside / (outside + inside) : 0; });
+  outside_fluxes = outer_light->fluxes(window, frozen, std::move(channels));
 }
 
 void Observer::compare_states(std::span<const Image> earlier, std::span<const Image> later) {
@@ -85,7 +87,11 @@ Effort Observer::judge(int slot, std::vector<Calibration> calibrations, Effort e
     Image& image = frame.images[channel];
     image.errors = calibrations[channel].errors;
     if (view.sample.pixels.empty()) {
-      image.errors.pixels = pixel_error(image, rays.pattern(), is_automatic);
+      const double pixel_rg = view.camera.fov_rg / view.camera.width;
+      const PixelError measured = pixel_error(image, rays.pattern());
+      image.errors.flux = measured.flux * square(pixel_rg);
+      // A single row of coarse point samples says nothing of what lies beside it.
+      image.errors.pixels = measured.share.value_or(!is_automatic && pixel_rg > ray_spacing_rg(0) ? 1 : 0);
       worst = std::max(worst, image.errors.pixels);
     }
   }
@@ -93,7 +99,7 @@ Effort Observer::judge(int slot, std::vector<Calibration> calibrations, Effort e
       is_automatic && excess > 1 && !effort.has_fixed_pixels) {
     // Halving the spacing takes off about two thirds of the error.
     const int halvings = 1 + static_cast<int>(std::log(excess) / std::log(3.2));
-    effort.pixel_level = finer_pixel_level(view.camera, effort.pixel_level, halvings);
+    effort.pixel_level = finer_pixel_level(view.camera, effort.pixel_level, halvings, cells_across);
   }
   return effort;
 }

@@ -12,7 +12,7 @@ struct Observer {
 
   /// On the host, once finished.
   std::size_t frame_bytes() const { return light.bytes_per_pixel() * rays.pattern().value_count; }
-  /// Measures the flux outside the field of view, just after a calibration on the same fluid.
+  /// Measures the flux outside the field of view.
   void look_around(const ResidentWindow& window, const FrameTask& frozen, std::span<const Calibration> calibrations);
   /// Estimates the error midway between two states, from the samples of both that `check` has looked at.
   void compare_states(std::span<const Image> earlier, std::span<const Image> later);
@@ -22,11 +22,12 @@ struct Observer {
   Effort judge(int slot, std::vector<Calibration> calibrations, Effort effort, Frame& frame);
 
   const View& view;
+  int cells_across;  ///< the sum of the grid's sides
   CameraRays rays;
   LightTransport light;
   StepCheck check;
   std::optional<OuterLight> outer_light;
-  std::vector<double> outside_shares;                         ///< for each channel, once they are measured
+  std::vector<double> outside_fluxes;                         ///< for each channel, once they are measured
   std::vector<double> spacing_errors;                         ///< likewise
   RayBand band;                                               ///< of the present pass
   std::map<int, std::vector<Calibration>> calibrated_states;  ///< for slow light

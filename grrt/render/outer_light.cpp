@@ -1,43 +1,42 @@
 #include "grrt/render/outer_light.hpp"
 
 #include <algorithm>
+#include <complex>
 
 #include "grrt/render/quality.hpp"
 
 namespace slowlight {
 
-/// The points lie on the image's border as it grows about its centre: a golden spiral, densest just outside the image.
+/// The points lie on a golden spiral about the hole: evenly near it, and ever more thinly beyond.
 OuterLight::Sky OuterLight::sky_around(const CameraConfig& camera, double edge_radius_rg) {
-  constexpr int kPoints = 192;
+  constexpr double kInnerRadiusRg = 8;
+  constexpr double kMostCandidatesForEach = 8;
   const double pixel_rg = camera.fov_rg / camera.width;
-  const double half_width = 0.5 * camera.width * pixel_rg;
-  const double half_height = 0.5 * camera.height * pixel_rg;
-  const double centre_x = camera.offset_x * pixel_rg;
-  const double centre_y = camera.offset_y * pixel_rg;
   const double reach_rg = edge_radius_rg + 3;  // lensing widens it
-  const double growth = std::log(
-      std::max({(reach_rg + std::abs(centre_x)) / half_width, (reach_rg + std::abs(centre_y)) / half_height, 1.0}));
-  Sky sky{camera};
-  sky.camera.fov_rg = 2 * reach_rg;
-  sky.camera.width = sky.camera.height = 1;
-  sky.camera.offset_x = sky.camera.offset_y = 0;
-  for (int side = 0; side < 4; ++side) {
-    for (int point = 0; point < kPoints / 4; ++point) {
-      const double outwards = (4 * point + side + 0.5) / kPoints;
-      const double scale = std::exp(growth * outwards * std::sqrt(outwards));
-      const double along = 2 * std::fmod(point * std::numbers::phi + 0.3 * side, 1.0) - 1;
-      const double across = side < 2 ? 1 : -1;
-      const double x = centre_x + scale * half_width * (side % 2 == 0 ? across : along);
-      const double y = centre_y + scale * half_height * (side % 2 == 0 ? along : across);
-      const bool may_shine = std::hypot(x, y) < reach_rg;
-      // A point past the camera's one pixel is not traced.
-      sky.points.push_back(
-          may_shine ? SkyPoint{static_cast<float>(x / sky.camera.fov_rg), static_cast<float>(y / sky.camera.fov_rg)}
-                    : SkyPoint{1, 0});
-      sky.areas.push_back(8 * half_width * half_height * square(scale) * 1.5 * growth * std::sqrt(outwards) / kPoints);
+  const double growth = std::log1p(square(reach_rg / kInnerRadiusRg));
+  const auto spiral = [&](int candidates) {
+    Sky sky{camera};
+    sky.camera.fov_rg = 2 * reach_rg;
+    sky.camera.width = sky.camera.height = 1;
+    sky.camera.offset_x = sky.camera.offset_y = 0;
+    for (int point = 0; point < candidates; ++point) {
+      const double outwards = (point + 0.5) / candidates;
+      const double level = growth * square(outwards);  // ln(1 + r^2 / r_inner^2)
+      const std::complex place =
+          std::polar(kInnerRadiusRg * std::sqrt(std::expm1(level)), 2 * std::numbers::pi * std::numbers::phi * point);
+      if (std::abs(place.real() / pixel_rg - camera.offset_x) > 0.5 * camera.width ||
+          std::abs(place.imag() / pixel_rg - camera.offset_y) > 0.5 * camera.height) {
+        sky.points.push_back({static_cast<float>(place.real() / sky.camera.fov_rg),
+                              static_cast<float>(place.imag() / sky.camera.fov_rg)});
+        sky.areas.push_back(std::numbers::pi * square(kInnerRadiusRg) * std::exp(level) * 2 * growth * outwards /
+                            candidates);
+      }
     }
-  }
-  return sky;
+    return sky;
+  };
+  const double wanted = std::clamp(static_cast<double>(camera.width) * camera.height / 64, 384.0, 4096.0);
+  const double outside = static_cast<double>(spiral(static_cast<int>(wanted)).points.size());
+  return spiral(static_cast<int>(wanted * std::min(wanted / std::max(outside, 1.0), kMostCandidatesForEach)));
 }
 
 OuterLight::OuterLight(const SceneContext& shared, const View& view)

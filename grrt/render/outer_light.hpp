@@ -9,6 +9,7 @@ class OuterLight {
  public:
   OuterLight(const SceneContext& shared, const View& view);
 
+  bool is_empty() const { return sky_.points.empty(); }
   const RaysView& rays() const { return probe_.rays(); }
   /// The integral of I there, over areas in M^2. For each channel.
   std::vector<double> fluxes(const ResidentWindow& window, const FrameTask& frozen, std::vector<Stepping> channels);

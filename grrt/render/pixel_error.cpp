@@ -11,12 +11,12 @@ void add_scatter_within_pixels(const float* intensities, float unit, std::span<c
   }
 }
 
-double pixel_error(const Image& image, const RayPattern& pattern, bool has_squares) {
+PixelError pixel_error(const Image& image, const RayPattern& pattern) {
   const auto intensity = [&](Pixel pixel) -> double {
     return image.polarized[pattern.value_at(pixel) * Image::kPolarizedValues];
   };
   double flux = 0;
-  double scatter = has_squares ? image.flux_scatter : 0;
+  double scatter = image.flux_scatter;
   for (int x = 0; x < pattern.pixels.width; ++x) {
     for (int y = 0; y < pattern.pixels.height; ++y) {
       flux += intensity({x, y});
@@ -30,7 +30,10 @@ double pixel_error(const Image& image, const RayPattern& pattern, bool has_squar
   }
   // Features that the rays do resolve add to the scatter too. This is the root mean square of true errors over it.
   constexpr double kUnresolvedShare = 0.6;
-  return flux > 0 ? kUnresolvedShare * std::sqrt(scatter) / flux : 0;
+  if (pattern.shares.empty() && std::min(pattern.pixels.width, pattern.pixels.height) == 1) {
+    return {flux, std::nullopt};
+  }
+  return {flux, flux > 0 ? kUnresolvedShare * std::sqrt(scatter) / flux : 0};
 }
 
 }  // namespace slowlight

@@ -10,11 +10,14 @@
 
 namespace slowlight {
 
-/// `intensities` are those of `shares`, in `unit`s. Their fours must be squares.
+/// `intensities` are those of `shares`, in `unit`s. Four in a row do as well as a square.
 void add_scatter_within_pixels(const float* intensities, float unit, std::span<const RayPattern::Share> shares,
                                Image& image);
 
-/// As a share of the flux. The scatter within pixels counts if it `has_squares`.
-double pixel_error(const Image& image, const RayPattern& pattern, bool has_squares);
+struct PixelError {
+  double flux;                  ///< the sum of I
+  std::optional<double> share;  ///< nothing if the rays are too few to tell
+};
+PixelError pixel_error(const Image& image, const RayPattern& pattern);
 
 }  // namespace slowlight

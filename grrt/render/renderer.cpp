@@ -1,5 +1,8 @@
 #include "grrt/render/renderer.hpp"
 
+#include <fmt/format.h>
+
+#include "codec/io/text.hpp"
 #include "grrt/render/frame_queue.hpp"
 #include "kernels/platform/host_memory.hpp"
 
@@ -33,6 +36,9 @@ Renderer::Renderer(Scene scene, FluidSource& source, Device& device)
     pending_.emplace_hint(pending_.end(), static_cast<int>(pending_.size()), std::move(effort));
   }
   plan_ = begin_round().plan();
+  if (scene_.memory.kind == MemoryBudget::Kind::kLow) {
+    scene_.memory.bytes = charged_bytes(plan_, device_);
+  }
 }
 
 /// Takes the first pending frame, and all that share its rays.
@@ -72,7 +78,12 @@ RenderStatistics Renderer::render(const FrameSink& sink, Reporter& reporter, con
   };
   finish(*round_, activity);
   while (!pending_.empty()) {
-    finish(begin_round(), "Refining");
+    Round& round = begin_round();
+    reporter.note(fmt::format("Refining: {} with {} rays{}, in at most {}", counted(round_frames_.size(), "frame"),
+                              round.ray_count(),
+                              scene_.views[0].camera.supersample ? "" : " (`camera.supersample: 1` gives a quick look)",
+                              format_bytes(charged_bytes(round.plan(), device_))));
+    finish(round, "Refining");
   }
   round_.reset();
   return statistics;

@@ -139,9 +139,10 @@ MemoryPlan Round::make_plan() {
   }
 
   const MemoryBudget& memory = scene_.memory;
-  const std::size_t budget = std::min(free_bytes_, memory.kind == MemoryBudget::Kind::kFixed ? memory.bytes
-                                                   : memory.kind == MemoryBudget::Kind::kLow ? 768 * kMiB
-                                                                                             : free_bytes_);
+  const std::size_t budget =
+      std::min(free_bytes_, memory.kind == MemoryBudget::Kind::kFixed ? memory.bytes
+                            : memory.kind == MemoryBudget::Kind::kLow ? (memory.bytes > 0 ? memory.bytes : 768 * kMiB)
+                                                                      : free_bytes_);
   const std::size_t taken = fixed.device_bytes + (device_.is_cuda() ? 0 : fixed.host_bytes);
   const std::size_t bands = 1 + ray_bytes / std::max((budget - std::min(budget, taken)) / 2, 2 * kMiB);
   for (Observer& observer : observers_) {
@@ -151,6 +152,12 @@ MemoryPlan Round::make_plan() {
     }
   }
   return MemoryPlanner(device_, histories_, timeline_, schedule_, cameras, needs_, fixed).plan(memory, free_bytes_);
+}
+
+std::size_t Round::ray_count() const {
+  std::size_t count = 0;
+  std::ranges::for_each(observers_, [&](const Observer& observer) { count += observer.rays.all().count; });
+  return count;
 }
 
 std::size_t Round::bytes_to_read() const {
@@ -313,6 +320,8 @@ void Round::close(int frame, Pass& pass) {
   for (std::size_t view = 0; view < observers_.size(); ++view) {
     needed[view] =
         observers_[view].judge(frame % plan_.open_frames, open.calibrations[view], used[view], open.views[view]);
+    pass.statistics.samples[view] += open.views[view].sample_count;
+    pass.statistics.rays += observers_[view].rays.pattern().value_count + observers_[view].rays.pattern().shares.size();
     // A sample of the first view must have the rays of its pixels.
     if (!scene_.views[view].sample.pixels.empty() && scene_.views[view].camera == scene_.views[0].camera) {
       needed[view].pixel_level = needed[0].pixel_level;
@@ -338,8 +347,8 @@ void Round::collect(const Stage& stage, FrameRange frames, Pass& pass) {
     }
     for (std::size_t view = 0; view < observers_.size(); ++view) {
       Observer& observer = observers_[view];
-      pass.statistics.samples[view] += observer.light.collect(
-          frame % plan_.open_frames, observer.band, observer.rays.pattern(), pass.frames.at(frame).views[view]);
+      observer.light.collect(frame % plan_.open_frames, observer.band, observer.rays.pattern(),
+                             pass.frames.at(frame).views[view]);
     }
     if (pass.is_last_band) {
       close(frame, pass);
@@ -426,8 +435,8 @@ std::map<int, FrameEffort> Round::render(const FrameSink& sink, RenderStatistics
   }
   const double exposure = schedule_.exposure_to_spacing();
   for (std::size_t view = 0; view < observers_.size(); ++view) {
-    for (std::size_t channel = 0; channel < observers_[view].outside_shares.size(); ++channel) {
-      statistics.budgets[view][channel].outside_share = observers_[view].outside_shares[channel];
+    for (std::size_t channel = 0; channel < observers_[view].outside_fluxes.size(); ++channel) {
+      statistics.budgets[view][channel].outside_flux = observers_[view].outside_fluxes[channel];
     }
     for (std::size_t channel = 0; channel < observers_[view].spacing_errors.size(); ++channel) {
       statistics.budgets[view][channel].spacing = exposure * observers_[view].spacing_errors[channel];

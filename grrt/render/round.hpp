@@ -25,6 +25,7 @@ class Round {
         std::optional<Baseline> baseline);
 
   const MemoryPlan& plan() const { return plan_; }
+  std::size_t ray_count() const;
   const Baseline& baseline() const { return baseline_; }
   std::size_t bytes_to_read() const;
   /// Gives the frames that are within the limits to `sink`, in order. Returns the others, with the efforts to try next.

@@ -51,7 +51,8 @@ double witness_count(const PixelSample& sample, const Image& image) {
 }
 
 SampledErrors sampled_errors(const PixelSample& sample, const Image& image, const Image& truth) {
-  const double norm2 = std::max(squared_norm(sample, truth), 1e-100);
+  // Where the truth is dark, any light at all is an error of one.
+  const double norm2 = std::max({squared_norm(sample, truth), squared_norm(sample, image), 1e-100});
   SampledErrors errors{};
   for (int which = 0; which < 4; ++which) {
     const auto term = [&](std::size_t at) { return square(value(image, at, which) - value(truth, at, which)) / norm2; };

@@ -178,9 +178,7 @@ std::vector<Calibration> StepCheck::calibrate(const ResidentWindow& window, cons
     result.push_back({.level = level, .errors = {.polarized_limit = kPolarizedLimit}});
   }
   const std::vector<Image> truth = gauge(window, frozen, result);
-  fluxes_.clear();
   for (std::size_t channel = 0; channel < result.size(); ++channel) {
-    fluxes_.push_back(sample_.sum_of_intensity(truth[channel].polarized) * square(camera_.fov_rg / camera_.width));
     if (finer_ && view_.quality == Quality::kStandard) {
       result[channel].level =
           std::max(result[channel].level, least_trusted_level(witness_count(sample_, truth[channel])));

@@ -28,8 +28,6 @@ class StepCheck {
   /// The lowest levels, from `least_levels` up, at which the image of the frozen fluid is within the limits.
   std::vector<Calibration> calibrate(const ResidentWindow& window, const FrameTask& frozen,
                                      std::span<const int> least_levels);
-  /// The sum of I over the pixels of the last calibration, times their area in M^2. For each channel.
-  const std::vector<double>& calibrated_fluxes() const { return fluxes_; }
 
   /// The sample of another frozen fluid, at the same steps.
   std::vector<Image> look(const ResidentWindow& window, const FrameTask& frozen,
@@ -65,7 +63,6 @@ class StepCheck {
   PixelSample sample_;
   Probe usual_;
   std::optional<Probe> finer_;
-  std::vector<double> fluxes_;
   std::map<int, FrozenEnds> frozen_ends_;  ///< by slot
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 
 #include "codec/io/stopwatch.hpp"
@@ -157,11 +158,8 @@ class RenderRun {
     sweep.distribute(statistics.budgets);
     totals_.passes += statistics.passes;
     totals_.frames += static_cast<double>(missing.size() * jobs.size());
-    for (std::size_t view = 0; view < scene.views.size(); ++view) {
-      totals_.samples += statistics.samples[view];
-      totals_.rays +=
-          static_cast<double>(missing.size()) * scene.views[view].camera.width * scene.views[view].camera.height;
-    }
+    totals_.samples += std::reduce(statistics.samples.begin(), statistics.samples.end());
+    totals_.rays += static_cast<double>(statistics.rays);
   }
 
   bool correct_fluxes(const Sweep& sweep) {

@@ -108,7 +108,7 @@ def draw_case(seed):
         "azimuth": f"{rng.randrange(360)} deg",
         "fov": f"{rng.choice([log_uniform(rng, 4, 400), log_uniform(rng, 15, 80)])} M",
         "pixels": rng.choice([16, 24, 32, 48, 64]),
-        "supersample": rng.choice([1, 1, 1, "auto"]),
+        "supersample": rng.choice([1] * 5 + ["auto"]),
     }
     return config, rng.choice([22, 43, 86, 230, 230, 345, 690, 136000, log_uniform(rng, 22, 136000)])
 

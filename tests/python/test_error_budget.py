@@ -26,14 +26,25 @@ def test_steps(work):
         assert ("`quality: standard`" in done.stderr) == (errors.max() > 0.01)
 
 
-def test_pixels(work):
+@pytest.mark.parametrize(
+    "rays", [["camera.pixels=32"], ["camera.pixels=8", "camera.supersample=3"], ["camera.pixels=1"]]
+)
+def test_pixels(work, rays):
     work.render(*SNAPSHOT, "camera.fov=80 M", "camera.pixels=400", "output=truth")
-    done = work.render(*SNAPSHOT, "camera.fov=80 M", "camera.pixels=32")
+    done = work.render(*SNAPSHOT, "camera.fov=80 M", *rays)
     assert 0.01 < abs(work.flux()[0] / work.flux("truth")[0] - 1) < 3 * work.budget()["pixels"]
     assert "`camera.supersample: auto`" in done.stderr
 
 
-@pytest.mark.parametrize("view", [["camera.fov=16 M"], ["camera.pixels=[64, 24]", "camera.offset=[20, 4]"]])
+@pytest.mark.parametrize(
+    "view",
+    [
+        ["camera.fov=16 M"],
+        ["camera.pixels=[64, 24]", "camera.offset=[20, 4]"],
+        ["camera.pixels=[1, 32]"],
+        ["camera.offset=[-40, 0]"],
+    ],
+)
 @pytest.mark.parametrize("frequency", ["43 GHz", "230 GHz"])
 def test_flux_outside_the_view(work, view, frequency):
     settings = [*SNAPSHOT, f"frequencies={frequency}", "camera.supersample=auto", "camera.pixels=64"]

@@ -132,3 +132,11 @@ def test_budget_of_a_gpu_covers_the_stacks_of_its_threads(work, device):
         refusal = work.render(device, f"frequencies={frequencies}", "memory=1 MiB", "--dry-run", status=2).stderr
         least.append(int(re.search(r"at least (\d+) MiB", refusal)[1]))
     assert least[1] - least[0] > 16
+
+
+def test_low_memory_holds_while_pixels_are_refined(work):
+    settings = ["light=fast", "frames.count=1", "frequencies=690 GHz", "camera.supersample=auto", "memory=low"]
+    plans = re.findall(r"in at most ([\d.]+) MiB", work.render(*settings).stderr)
+    assert len(plans) > 1
+    assert max(map(float, plans)) < 1.2 * float(plans[0])
+    assert work.report()["peak_host_bytes"] < max(map(float, plans)) * 2**20
