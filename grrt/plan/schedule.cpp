@@ -50,6 +50,14 @@ std::array<int, 2> Schedule::gauge_states(int frame) const {
   return {anchor(before), anchor(before + spacing)};
 }
 
+std::set<int> Schedule::gauged_states() const {
+  std::set<int> states;
+  for (int frame = 0; timeline_.light == Light::kSlow && frame < timeline_.frame_count(); ++frame) {
+    std::ranges::copy(gauge_states(frame), std::inserter(states, states.end()));
+  }
+  return states;
+}
+
 void Schedule::add_frozen_stages(Leg leg, FrameRange batch, bool merged, std::vector<Stage>& stages) const {
   for (int frame = batch.first; frame <= batch.last; ++frame) {
     const StateRange states = states_around(catalog_.times_tg, timeline_.simulation_time_tg(frame));

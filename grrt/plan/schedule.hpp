@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "grrt/plan/timeline.hpp"
 #include "kernels/geometry/ray_path.hpp"
 
@@ -45,6 +47,8 @@ class Schedule {
   StateRange states_of(int frame) const;
   /// The states whose images gauge a slow-light frame's brightness. They depend on the frame's time alone.
   std::array<int, 2> gauge_states(int frame) const;
+  /// Those of all frames.
+  std::set<int> gauged_states() const;
 
  private:
   int group_at(double time_tg) const;

@@ -15,17 +15,24 @@ TraceSettings trace_settings(const SceneContext& shared, Quality quality) {
 
 Probe::Probe(const SceneContext& shared, const View& view, const CameraConfig& camera, RayPattern pattern,
              Quality quality)
-    : rays_(shared.device, make_camera(camera, shared.catalog.simulation.coordinates.spin), std::move(pattern),
-            trace_settings(shared, quality), {shared.timeline.slow_radius_rg}),
-      traced_(rays_.trace(rays_.all())),
+    : rays_(std::make_shared<CameraRays>(shared.device, make_camera(camera, shared.catalog.simulation.coordinates.spin),
+                                         std::move(pattern), trace_settings(shared, quality),
+                                         CameraRays::Options{shared.timeline.slow_radius_rg})),
+      traced_(rays_->trace(rays_->all())),
       light_(shared, {camera, quality, view.models}, 1) {
+  reserve(1);
+  light_.use_rays(traced_);
+}
+
+Probe::Probe(const SceneContext& shared, const View& view, const Probe& other)
+    : rays_(other.rays_), traced_(other.traced_), light_(shared, {view.camera, view.quality, view.models}, 1) {
   reserve(1);
   light_.use_rays(traced_);
 }
 
 std::vector<Image> Probe::images(int slot) {
   Frame frame;
-  light_.collect(slot, rays_.all(), rays_.pattern(), frame);
+  light_.collect(slot, rays_->all(), rays_->pattern(), frame);
   return std::move(frame.images);
 }
 

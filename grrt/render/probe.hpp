@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "grrt/render/light_transport.hpp"
 
 namespace slowlight {
@@ -11,6 +13,8 @@ TraceSettings trace_settings(const SceneContext& shared, Quality quality);
 class Probe {
  public:
   Probe(const SceneContext& shared, const View& view, const CameraConfig& camera, RayPattern pattern, Quality quality);
+  /// Shares the rays of another.
+  Probe(const SceneContext& shared, const View& view, const Probe& other);
 
   const RaysView& rays() const { return traced_; }
   std::size_t bytes_per_frame() const { return light_.bytes_per_ray() * traced_.count; }
@@ -24,7 +28,7 @@ class Probe {
   std::vector<Image> look(const ResidentWindow& window, const FrameTask& frozen, std::vector<Stepping> channels);
 
  private:
-  CameraRays rays_;
+  std::shared_ptr<CameraRays> rays_;
   RaysView traced_;
   LightTransport light_;
 };

@@ -60,7 +60,7 @@ StepCheck::StepCheck(const SceneContext& shared, const View& view, Quality ray_q
       sample_(PixelSample::of(camera_, sample_size(view))),
       usual_(shared, view, camera_, pattern(), ray_quality) {
   if (view.checks_steps) {
-    finer_.emplace(shared, view, camera_, pattern(), finer_quality_);
+    finer_ = std::make_unique<Probe>(shared, view, camera_, pattern(), finer_quality_);
   }
 }
 
@@ -112,7 +112,7 @@ std::vector<Image> StepCheck::gauge(const ResidentWindow& window, const FrameTas
                                     std::vector<Calibration>& result) {
   constexpr int kMostLooks = 12;
   std::vector<Image> images = usual_.look(window, frozen, std::vector(result.size(), Stepping{1e100, kGaugeSteps}));
-  bool is_doubtful = finer_.has_value();
+  bool is_doubtful = finer_ != nullptr;
   for (std::size_t channel = 0; channel < result.size(); ++channel) {
     result[channel].brightness = typical_brightness(sample_, images[channel]);
     is_doubtful = is_doubtful || least_trusted_level(witness_count(sample_, images[channel])) > 1;
@@ -143,7 +143,7 @@ void StepCheck::widen_polarized_limits(const ResidentWindow& window, const Frame
     std::ranges::for_each(model.frequencies_hz, [](double& frequency) { frequency *= 1 + kFrequencyShare; });
   }
   const std::vector<Image> images =
-      Probe(shared_, shifted, camera_, pattern(), finer_quality_).look(window, frozen, finer_steppings(calibrations));
+      Probe(shared_, shifted, *finer_).look(window, frozen, finer_steppings(calibrations));
   for (std::size_t channel = 0; channel < truth.size(); ++channel) {
     const auto [likely, upper] = sampled_errors(sample_, images[channel], truth[channel]);
     for (int which = 1; which < 4; ++which) {

@@ -62,7 +62,7 @@ class StepCheck {
   CameraConfig camera_;
   PixelSample sample_;
   Probe usual_;
-  std::optional<Probe> finer_;
+  std::unique_ptr<Probe> finer_;           ///< null if the view is only gauged
   std::map<int, FrozenEnds> frozen_ends_;  ///< by slot
 };
 

@@ -143,4 +143,4 @@ if __name__ == "__main__":
             intensity, polarized, limit = measure(Path(scratch), *draw_case(seed))
             misses += (is_miss := intensity > 1e-3 or polarized > limit)
             print(f"{seed}: I {intensity:.1e}, QUV {polarized:.1e} of {limit:.1e}", "MISS" * bool(is_miss), flush=True)
-    sys.exit(misses > 0)
+    sys.exit(int(misses > 0))
