@@ -179,7 +179,7 @@ Timeline resolve_timeline(RenderConfig& config, const FluidCatalog& catalog) {
   }
   Timeline timeline{
       .light = *config.light,
-      .edge_radius_rg = std::min(*config.plasma.r_max_rg, catalog.simulation.outer_radius()),
+      .edge_radius_rg = std::min(config.plasma.r_max_rg.value_or(kUsualRadiusRg), catalog.simulation.outer_radius()),
       .clock_offset_tg = frames.clock == Clock::kCamera ? camera_radius + 4 * std::log(camera_radius / 2) : 0};
   if (timeline.light == Light::kSlow) {
     if (frames.slow_radius_rg.value_or(timeline.edge_radius_rg) < timeline.edge_radius_rg) {

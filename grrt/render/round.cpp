@@ -55,6 +55,7 @@ bool Round::measures_spacing() const {
 /// `state` is resident.
 void Round::compare_with_next_state(int state) {
   std::vector<std::vector<Image>> earlier;
+  earlier.reserve(observers_.size());
   for (Observer& observer : observers_) {
     earlier.push_back(observer.check.look(window_, {}, observer.calibrated_states[state]));
   }

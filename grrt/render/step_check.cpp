@@ -157,8 +157,8 @@ void StepCheck::widen_polarized_limits(const ResidentWindow& window, const Frame
 
 /// Records the errors. Returns false, having raised the level, if they are too large and can be lowered.
 bool StepCheck::judge(const Image& image, const Image& truth, double allowed_share, Calibration& calibration) const {
-  const auto [likely, upper] = sampled_errors(sample_, image, truth);
-  calibration.errors.steps = likely;
+  const std::array upper = sampled_errors(sample_, image, truth).upper;
+  calibration.errors.steps = upper;
   const double excess = std::max(upper[0] / kIntensityLimit,
                                  std::max({upper[1], upper[2], upper[3]}) / calibration.errors.polarized_limit) /
                         allowed_share;
