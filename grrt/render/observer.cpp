@@ -11,7 +11,7 @@ namespace slowlight {
 namespace {
 
 /// The share of the limit that the estimate of the pixels' error may reach. It is seldom out by more than its inverse.
-constexpr double kAllowedPixelShare = 0.4;
+constexpr double kAllowedPixelShare = 0.25;
 
 Quality ray_quality(const View& view, const RayEffort& effort) {
   return effort.has_reference_rays ? Quality::kReference : view.quality;

@@ -278,7 +278,9 @@ class RayIntegrator {
   SLOWLIGHT_INLINE StepError<Real> weigh(const StepErrors<Real>& errors, const RayLight<Real>& light,
                                          int channel) const {
     // A cut can give a bright sample a negative weight. However faint the ray, that must not take all its light.
-    const Real overdrawn = select(light.stokes.intensity < 0.F, Real(4.F), Real(0.F));
+    // Nor may the series overflow in opaque gas, which no comparison of errors would notice.
+    const Mask<Real> is_sound = light.stokes.intensity >= 0.F && sum_of_magnitudes(light.stokes) < 1e30F;
+    const Real overdrawn = select(is_sound, Real(0.F), Real(4.F));
     return larger(larger(errors.stokes * per_tolerance(light, channel), {overdrawn, overdrawn}),
                   errors.faraday_depth * (1.F / (task_.control.faraday_tolerance * (light.faraday_depth + 0.5F))));
   }

@@ -6,7 +6,7 @@ import shutil
 import h5py
 import numpy as np
 import pytest
-from accuracy_cases import draw_case, measure
+from accuracy_cases import DATA, draw_case, measure
 from conftest import ARCHIVE, shares_of_intensity
 
 M87 = {"mass": "6.5e9 Msun", "distance": "16.9 Mpc"}
@@ -116,3 +116,11 @@ def test_frames_that_are_refined_have_the_same_bits_however_the_run_is_split(wor
     work.render(*settings, "output=resumed")
     for folder in ("tight", "shards", "resumed"):
         assert work.files(folder) == work.files("whole"), folder
+
+
+def test_step_that_overflows_in_opaque_gas_is_taken_again(work):
+    plasma = "{r_high: 51.27, distribution: power_law, power_index: 2.44, nonthermal_share: 0.00816, r_max: 100}"
+    view = "{inclination: 163 deg, azimuth: 175 deg, fov: 16 M, pixels: 160, offset: [-240, -80], supersample: 1}"
+    settings = [f"input={DATA}/formats/eks_retrograde.phdf", "frames=null", f"plasma={plasma}", f"camera={view}"]
+    work.render(*settings, "plasma.mass_unit=3.822e30 g")
+    assert np.isfinite(work.frames()).all()
