@@ -34,6 +34,9 @@ void add_decode_command(CLI::App& app, Reporter& reporter) {
     Device device(choose_backend(arguments->device), arguments->threads);
     const DecodeSummary summary =
         decode_archive(Archive(arguments->archive), arguments->folder, arguments->request, device, reporter);
+    if (summary.present > 0) {
+      reporter.note(fmt::format("Kept {} that the folder already had.", counted(summary.present, "dump")));
+    }
     fmt::print("Wrote {} ({}) to {} in {:.3g} s.\n", counted(summary.dumps, "dump"), format_bytes(summary.bytes),
                arguments->folder, stopwatch.seconds());
   });

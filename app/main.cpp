@@ -48,7 +48,9 @@ int main(int argc, char** argv) {
   };
   try {
     const int status = run(argc, argv, reporter);
-    std::cout.flush();
+    if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw InputError("cannot write to standard output. Check that the disk it goes to has room.");
+    }
     leave_cluster(status);
     return status;
   } catch (const InputError& error) {

@@ -42,7 +42,8 @@ int slowlight_append(slowlight_writer* writer, double time, const float* primiti
 /* The time of the last state, or minus infinity. A restarted simulation leaves out the states up to it. */
 double slowlight_last_time(const slowlight_writer* writer);
 
-/* Writes the states that wait, and frees the writer even if that fails. Returns 0 on success. */
+/* Writes the states that wait, and frees the writer even if that fails. Returns 0 if every state that was taken is on
+ * disk; otherwise the error gives the times of those that were dropped. */
 int slowlight_close(slowlight_writer* writer);
 
 /* The problem, cause and remedy of this thread's last failure. */

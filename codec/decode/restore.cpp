@@ -62,6 +62,29 @@ fs::path unique_name(const RestoredState& restored, std::set<fs::path>& taken) {
   return name;
 }
 
+/// Whether the file has the very values that would be written, as after a `decode` that was cut short.
+bool is_already_written(const fs::path& path, const DumpValues& values) {
+  try {
+    const hdf5::File file = hdf5::File::open(path);
+    for (std::size_t index = 0; index < values.fields.size(); ++index) {
+      const FieldLayout& field = values.layout.fields[index];
+      Bytes found(values.fields[index].size());
+      if (found.empty()) {
+        continue;
+      }
+      if (hdf5::element_count(file.shape({field.dataset})) * size_of(field.type) != found.size() ||
+          H5Dread(file.dataset(field.dataset), memory_type(field.type), H5S_ALL, H5S_ALL, H5P_DEFAULT, found.data()) <
+              0 ||
+          found != values.fields[index]) {
+        return false;
+      }
+    }
+    return true;
+  } catch (const hdf5::Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 std::vector<RestoredState> restore_states(const Archive& archive, StateRange states, Device& device,
@@ -146,6 +169,10 @@ DecodeSummary decode_archive(const Archive& archive, const fs::path& folder, con
     for (const RestoredState& state : restored) {
       const fs::path path = folder / unique_name(state, names);
       if (fs::exists(path) && !request.overwrite) {
+        if (is_already_written(path, state.values)) {
+          ++summary.present;
+          continue;
+        }
         throw InputError(
             fmt::format("'{}' exists, and may be the exact original. Decode into another folder, or pass --overwrite.",
                         path.string()));
@@ -160,7 +187,11 @@ DecodeSummary decode_archive(const Archive& archive, const fs::path& folder, con
   reporter.progress("Decoding", 1, "");
   if (!faults.empty()) {
     throw InputError(fmt::format("{}\nThe {} sound states were written to '{}'.", fmt::join(faults, "\n"),
-                                 summary.dumps, folder.string()));
+                                 summary.dumps + summary.present, folder.string()));
+  }
+  if (summary.dumps == 0) {
+    throw InputError(
+        fmt::format("'{}' already holds all of those dumps. To write them again, pass --overwrite.", folder.string()));
   }
   return summary;
 }

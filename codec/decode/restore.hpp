@@ -41,6 +41,7 @@ struct DecodeRequest {
 
 struct DecodeSummary {
   std::size_t dumps = 0, bytes = 0;
+  std::size_t present = 0;  ///< the dumps that the folder already had, with the same values
 };
 
 /// Writes dumps under their original names. A damaged file is an error once all that is sound has been written.

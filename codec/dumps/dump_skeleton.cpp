@@ -105,7 +105,7 @@ void write_dump(const std::filesystem::path& path, std::span<const std::uint8_t>
     partial.append(skeleton);
     partial.reserve(bytes + 4096);  // HDF5 does not recover well from a full disk
     try {
-      const hdf5::File file = hdf5::File::open_for_writing(partial.path());
+      hdf5::File file = hdf5::File::open_for_writing(partial.path());
       for (std::size_t index = 0; index < values.fields.size(); ++index) {
         const FieldLayout& field = values.layout.fields[index];
         if (values.fields[index].empty()) {
@@ -123,7 +123,7 @@ void write_dump(const std::filesystem::path& path, std::span<const std::uint8_t>
           check(H5Ldelete(file.id(), dataset.c_str(), H5P_DEFAULT), "remove " + dataset);
         }
       }
-      check(H5Fflush(file.id(), H5F_SCOPE_LOCAL), "finish it");
+      file.close();
     } catch (const hdf5::Error& cause) {
       throw InputError(
           fmt::format("cannot write '{}': {}. Check that the disk has room.", path.string(), cause.what()));

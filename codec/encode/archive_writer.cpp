@@ -58,7 +58,7 @@ ArchiveWriter::ArchiveWriter(const fs::path& folder, EncodeOptions options)
   }
   lock();
   // The archive's own entry in its parent must outlast a power cut too.
-  OpenFile(fs::canonical(folder).parent_path(), O_RDONLY | O_DIRECTORY).flush_to_disk();
+  flush_folder(fs::canonical(folder).parent_path());
 }
 
 void ArchiveWriter::lock() {

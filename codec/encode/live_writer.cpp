@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "codec/dumps/dump_writer.hpp"
+#include "codec/io/text.hpp"
 
 namespace slowlight {
 namespace {
@@ -36,6 +37,7 @@ void LiveWriter::append(double time_tg, std::span<const float> primitives) {
   }
   if (waiting_ == 0) {
     writer_.begin_group(writer_.step_size());
+    first_waiting_tg_ = time_tg;
   }
   const std::size_t number = writer_.manifest().times_tg.size() + waiting_;
   writer_.add_state(kharma_dump_in_memory(simulation_, time_tg, primitives),
@@ -48,11 +50,24 @@ void LiveWriter::append(double time_tg, std::span<const float> primitives) {
 }
 
 void LiveWriter::flush() {
-  if (std::exchange(waiting_, 0) > 0 && !std::exchange(has_failed_, true)) {
+  if (waiting_ == 0) {
+    return;
+  }
+  const auto loss = [&] {
+    return fmt::format("It dropped {}, from t = {} to {} M. Open the archive again, and append them once more.",
+                       counted(waiting_, "state"), first_waiting_tg_, last_time_tg_);
+  };
+  if (std::exchange(has_failed_, true)) {
+    throw InputError("an earlier failure left the GOP unfinished. " + loss());
+  }
+  try {
     writer_.end_group();
     writer_.publish();
-    has_failed_ = false;
+  } catch (const InputError& cause) {
+    throw InputError(fmt::format("{} {}", cause.what(), loss()));
   }
+  waiting_ = 0;
+  has_failed_ = false;
 }
 
 }  // namespace slowlight

@@ -11,7 +11,7 @@ class LiveWriter {
 
   /// Primitives are ordered [channel][x3][x2][x1]. Each full GOP is published.
   void append(double time_tg, std::span<const float> primitives);
-  /// Publishes the rest, as a short GOP.
+  /// Publishes the rest, as a short GOP. If it cannot, the error names the states that are dropped.
   void flush();
   /// Minus infinity if there is no state yet.
   double last_time_tg() const { return last_time_tg_; }
@@ -21,7 +21,8 @@ class LiveWriter {
   Simulation simulation_;
   ArchiveWriter writer_;
   double last_time_tg_;
-  std::size_t waiting_ = 0;
+  std::size_t waiting_ = 0;  ///< the states that are not yet published
+  double first_waiting_tg_ = 0;
   bool has_failed_ = false;
 };
 

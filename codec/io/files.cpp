@@ -13,6 +13,7 @@
 #include <cstdio>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "kernels/platform/errors.hpp"
 
@@ -25,6 +26,9 @@ namespace {
       fmt::format("cannot {} '{}': {}. {}", action, path.string(), std::generic_category().message(error),
                   full ? "Free some space and run the command again." : "Check the path and its permissions."));
 }
+
+/// Whether an error means only that the file system lacks the operation.
+bool is_unsupported(int error) { return error == EINVAL || error == EOPNOTSUPP || error == ENOSYS; }
 
 struct Unfinished {
   std::mutex mutex;
@@ -53,7 +57,17 @@ OpenFile::OpenFile(std::filesystem::path path, int flags)
   }
 }
 
-OpenFile::~OpenFile() { close(descriptor_); }
+OpenFile::~OpenFile() {
+  if (descriptor_ >= 0) {
+    ::close(descriptor_);
+  }
+}
+
+void OpenFile::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) {
+    fail("write");
+  }
+}
 
 void OpenFile::fail(std::string_view action) const { fail_on(path_, action, errno); }
 
@@ -90,7 +104,7 @@ void OpenFile::append(std::span<const std::uint8_t> bytes) const {
 }
 
 void OpenFile::reserve(std::size_t bytes) const {
-  if (fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(bytes)) != 0 && errno != EOPNOTSUPP) {
+  if (fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(bytes)) != 0 && !is_unsupported(errno)) {
     fail("write");
   }
 }
@@ -98,6 +112,16 @@ void OpenFile::reserve(std::size_t bytes) const {
 void OpenFile::flush_to_disk() const {
   if (fsync(descriptor_) != 0) {
     fail("write");
+  }
+}
+
+void flush_folder(const std::filesystem::path& folder) {
+  if (access(folder.c_str(), R_OK) != 0 && errno == EACCES) {
+    return;  // one may be allowed into a folder and not to open it
+  }
+  const OpenFile opened(folder, O_RDONLY | O_DIRECTORY);
+  if (fsync(opened.descriptor()) != 0 && !is_unsupported(errno) && errno != EBADF) {
+    fail_on(folder, "write", errno);
   }
 }
 
@@ -137,14 +161,15 @@ FolderTurn::FolderTurn(const std::filesystem::path& folder) : lock_(folder / kLo
 void publish_with(const std::filesystem::path& path, Durability durability,
                   const std::function<void(const OpenFile&)>& write) {
   PartialFile partial(path);
-  const OpenFile file(partial.path(), O_WRONLY);
+  OpenFile file(partial.path(), O_WRONLY);
   write(file);
   if (durability == Durability::kDurable) {
     file.flush_to_disk();
   }
+  file.close();
   partial.publish();
   if (durability == Durability::kDurable) {
-    OpenFile(std::filesystem::absolute(path).parent_path(), O_RDONLY | O_DIRECTORY).flush_to_disk();
+    flush_folder(std::filesystem::absolute(path).parent_path());
   }
 }
 
@@ -204,6 +229,20 @@ void make_folder(const std::filesystem::path& path) {
   if (error) {
     fail_on(path, "create the folder", error.value());
   }
+}
+
+bool move_to_free_name(const std::filesystem::path& from, const std::filesystem::path& to) {
+  int status = renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE);
+  if (status != 0 && is_unsupported(errno)) {  // as on NFS
+    if (std::filesystem::exists(std::filesystem::symlink_status(to))) {
+      return false;
+    }
+    status = std::rename(from.c_str(), to.c_str());
+  }
+  if (status != 0 && errno != EEXIST) {
+    fail_on(from, "move", errno);
+  }
+  return status == 0;
 }
 
 ScratchFolder::ScratchFolder(const std::filesystem::path& parent, std::string_view prefix) {

@@ -31,6 +31,8 @@ class OpenFile {
   /// Claims disk space, so that writes within it cannot run out.
   void reserve(std::size_t bytes) const;
   void flush_to_disk() const;
+  /// Comes after the last write, since a network file system may report a full disk only here.
+  void close();
 
  private:
   [[noreturn]] void fail(std::string_view action) const;
@@ -38,6 +40,9 @@ class OpenFile {
   std::filesystem::path path_;
   int descriptor_;
 };
+
+/// Makes the folder's list of files outlast a power cut, where the file system can.
+void flush_folder(const std::filesystem::path& folder);
 
 enum class Durability : std::uint8_t {
   kAtomic,   ///< readers see the whole file or none
@@ -100,6 +105,8 @@ inline std::span<const std::uint8_t> bytes_of(std::string_view text) {
 
 std::string read_text(const std::filesystem::path& path, std::size_t most_bytes);
 void make_folder(const std::filesystem::path& path);
+/// Renames a file, unless `to` exists. Returns whether it did.
+bool move_to_free_name(const std::filesystem::path& from, const std::filesystem::path& to);
 
 /// A new folder, which goes with all in it when this does.
 class ScratchFolder {

@@ -9,6 +9,9 @@ namespace {
 
 std::recursive_mutex library_mutex;
 
+/// At exit, HDF5 would close again a file that failed to close, and crash. Every file here has an owner to close it.
+[[maybe_unused]] const herr_t kExitHandlerStatus = H5dont_atexit();
+
 Handle file_access() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   return {H5Pcreate(H5P_FILE_ACCESS), "prepare to open a file"};
@@ -199,6 +202,11 @@ std::vector<std::uint8_t> File::image() const {
   std::vector<std::uint8_t> bytes(check(H5Fget_file_image(handle_, nullptr, 0), "finish a file"));
   check(H5Fget_file_image(handle_, bytes.data(), bytes.size()), "finish a file");
   return bytes;
+}
+
+void File::close() {
+  check(H5Fflush(handle_, H5F_SCOPE_LOCAL), "finish it");
+  check(H5Fclose(handle_.release()), "finish it");
 }
 
 }  // namespace slowlight::hdf5

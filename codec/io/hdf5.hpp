@@ -38,6 +38,7 @@ class Handle {
       H5Idec_ref(id_);
     }
   }
+  hid_t release() { return std::exchange(id_, H5I_INVALID_HID); }
   operator hid_t() const { return id_; }  // NOLINT(google-explicit-constructor): stands in for the identifier
 
  private:
@@ -118,6 +119,8 @@ class File {
   void write(const Item& item, const std::string& text);
 
   std::vector<std::uint8_t> image() const;
+  /// Comes after the last write, and throws if the disk did not take it all.
+  void close();
 
  private:
   using Lock = std::unique_lock<std::recursive_mutex>;

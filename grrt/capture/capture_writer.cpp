@@ -20,7 +20,7 @@ void extend_file(const std::filesystem::path& path, std::size_t bytes, const Act
   try {
     hdf5::File file = hdf5::File::open_for_writing(path);
     action(file);
-    hdf5::check(H5Fflush(file.id(), H5F_SCOPE_LOCAL), "finish a block");
+    file.close();
   } catch (const hdf5::Error& cause) {
     throw InputError(fmt::format("cannot write '{}': {}. Check the disk.", path.string(), cause.what()));
   }
@@ -94,7 +94,9 @@ void write_header(hdf5::File& file, const CaptureHeader& header) {
 
 CaptureWriter::CaptureWriter(std::filesystem::path path, int threads, const CaptureLayout& layout)
     : file_(std::move(path)), threads_(threads), layout_(layout) {
-  OpenFile(file_.path(), O_WRONLY).append(hdf5::File::create_in_memory().image());
+  OpenFile empty(file_.path(), O_WRONLY);
+  empty.append(hdf5::File::create_in_memory().image());
+  empty.close();
 }
 
 void CaptureWriter::append(const CaptureRows& rows) {

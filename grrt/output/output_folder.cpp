@@ -139,7 +139,9 @@ void OutputFolder::add(Frame&& frame) {
 const std::vector<MovieSummary>& OutputFolder::summarize() {
   wait();
   summarize_stored(timeline_.frame_count());
-  light_curve_.reset();
+  if (light_curve_) {
+    std::exchange(light_curve_, nullptr)->close();
+  }
   return summaries_;
 }
 

@@ -42,13 +42,14 @@ void FrameQueue::put_aside(std::vector<Frame>&& views) {
   if (!folder_) {
     folder_ = std::make_unique<ScratchFolder>(std::filesystem::temp_directory_path(), "slowlight-frames");
   }
-  const OpenFile file(path_of(views[0].index), O_WRONLY | O_CREAT);
+  OpenFile file(path_of(views[0].index), O_WRONLY | O_CREAT);
   Waiting& waiting = waiting_[views[0].index];
   for_each_array(views, [&](auto& array) {
     auto taken = std::exchange(array, {});
     file.append(bytes_in(taken));
     waiting.sizes.push_back(taken.size());
   });
+  file.close();
   waiting.views = std::move(views);
 }
 

@@ -59,6 +59,17 @@ def test_states_from_memory_decode_to_the_values_of_those_from_files(work, libra
         assert np.array_equal(np.concatenate(fields), read(filed, "prims").T)
 
 
+def test_close_reports_the_states_that_a_failure_dropped(work, library, dumps):
+    paths = sorted(dumps.iterdir())[:26]
+    writer = library.slowlight_open(bytes(work / "live.ddc"), ctypes.byref(grid_of(paths[0])), None)
+    (work / "live.ddc/000000.group.partial").mkdir()  # so that the file cannot be made
+    primitives = np.ascontiguousarray(read(paths[0], "prims").T)
+    statuses = [library.slowlight_append(writer, time, primitives.ctypes.data) for time in range(26)]
+    assert statuses == [0] * 25 + [1]
+    assert library.slowlight_close(writer) != 0
+    assert b"dropped 25 states, from t = 1 to 25 M" in library.slowlight_error()
+
+
 def test_bad_grids_are_refused_with_their_cause(work, library):
     for grid, cause in [(Grid(b"cartesian"), b"Choose from eks"), (Grid(b"mks"), b"is empty")]:
         assert not library.slowlight_open(bytes(work / "run.ddc"), ctypes.byref(grid), None)
