@@ -4,9 +4,11 @@
 
 #include <charconv>
 #include <thread>
+#include <vector>
 
-#include "kernels/platform/device.hpp"
+#include "app/launcher.hpp"
 #include "kernels/platform/errors.hpp"
+#include "kernels/platform/machine_share.hpp"
 
 #if SLOWLIGHT_WITH_MPI
 #include <mpi.h>
@@ -16,18 +18,6 @@ namespace slowlight {
 namespace {
 
 bool is_later_rank = false;
-
-/// By the variables of Open MPI, MPICH and PMIx.
-bool was_launched_as_ranks() {
-  // NOLINTBEGIN(concurrency-mt-unsafe): nothing sets the environment by now
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    if (const char* size = std::getenv(name)) {
-      return std::string_view(size) != "1";
-    }
-  }
-  return SLOWLIGHT_WITH_MPI && std::getenv("PMIX_RANK") != nullptr;
-  // NOLINTEND(concurrency-mt-unsafe)
-}
 
 std::unique_ptr<Team> shard_named(const std::string& text) {
   int number = 0;
@@ -50,14 +40,22 @@ class Ranks : public Team {
     MPI_Comm_rank(MPI_COMM_WORLD, &index);
     MPI_Comm_size(MPI_COMM_WORLD, &count);
     is_later_rank = index > 0;
+  }
+
+  /// Ranks can compare their masks and GPUs, however they were bound.
+  static void share_machine() {
     MPI_Comm machine = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     int local_index = 0;
     int local_count = 0;
     MPI_Comm_rank(machine, &local_index);
     MPI_Comm_size(machine, &local_count);
+    choose_gpu(local_index);
+    const Seat own = own_seat();
+    std::vector<Seat> all(local_count);
+    MPI_Allgather(&own, sizeof(Seat), MPI_BYTE, all.data(), sizeof(Seat), MPI_BYTE, machine);
     MPI_Comm_free(&machine);
-    Device::share_machine(local_index, local_count);
+    set_machine_share(share_of_seat(own, all));
   }
 
   bool is_connected() const override { return true; }
@@ -76,24 +74,48 @@ class Ranks : public Team {
     }
   }
 };
+
+/// Under a launcher that it cannot talk to, MPI_Init ends the process.
+bool can_join_ranks() {
+#ifdef OPEN_MPI
+  return launcher_speaks(Protocol::kOpenMpi) || launcher_speaks(Protocol::kPmix);
+#else
+  return launcher_speaks(Protocol::kPmi);
 #endif
+}
+#endif
+
+/// Without MPI, the launcher's word is all that there is to go by.
+void share_machine(const Launch& launch) {
+  const int gpus = std::max(choose_gpu(launch.index_on_machine), 1);
+  set_machine_share({.processes = launch.count_on_machine,
+                     .processes_on_gpu = launch.has_own_gpu ? 1 : (launch.count_on_machine + gpus - 1) / gpus,
+                     .cores = launch.cores});
+}
 
 }  // namespace
 
 std::unique_ptr<Team> join_team(const std::string& shard) {
-  if (!was_launched_as_ranks()) {
-    return shard.empty() ? std::make_unique<Team>() : shard_named(shard);
-  }
-  if (!shard.empty()) {
+  const std::optional<Launch> launch = find_launch();
+  if (launch && !launch->is_slurm_step && launch->count > 1 && !shard.empty()) {
     throw InputError(
         "--shard cannot be combined with MPI ranks, which divide the work themselves. Use one or the other.");
   }
 #if SLOWLIGHT_WITH_MPI
-  return std::make_unique<Ranks>();
-#else
-  throw InputError(
-      "this build has no MPI, so each rank would do the whole job. Build with -DSLOWLIGHT_MPI=ON, or use --shard.");
+  if (shard.empty() && (!launch || launch->count > 1) && can_join_ranks()) {
+    // An MPI that did not understand the launcher after all makes each process a world of its own.
+    if (auto ranks = std::make_unique<Ranks>(); ranks->count > 1) {
+      Ranks::share_machine();
+      return ranks;
+    }
+  }
 #endif
+  if (launch && launch->count > 1) {
+    share_machine(*launch);
+  }
+  return !shard.empty() ? shard_named(shard)
+         : launch       ? std::make_unique<Team>(launch->index, launch->count)
+                        : std::make_unique<Team>();
 }
 
 bool is_follower() { return is_later_rank; }

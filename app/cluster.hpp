@@ -7,8 +7,9 @@
 
 namespace slowlight {
 
-/// The ranks of mpirun or srun, if one of them started this process; else the shard "i/n"; else this process alone.
-/// Ranks stay joined until `leave_cluster`.
+/// The shard "i/n", if one is named; else the processes that mpirun or srun started with this one; else this one alone.
+/// They are MPI ranks where the build and the launcher allow, and otherwise shards. Ranks stay joined until
+/// `leave_cluster`.
 std::unique_ptr<Team> join_team(const std::string& shard);
 
 /// Whether this is a rank other than the first, whose reports would only repeat that one's.

@@ -2,7 +2,7 @@
 # One movie on a cluster, in either of two ways. Submit it again after a failure or a time limit: only the missing
 # frames are rendered. `compare CONFIG` and `encode DUMPS ARCHIVE` are shared in the same ways.
 #
-#   sbatch --ntasks=8 configs/slurm.sh my.yaml      # MPI ranks; the build needs -DSLOWLIGHT_MPI=ON
+#   sbatch --ntasks=8 configs/slurm.sh my.yaml      # tasks of srun, in any build
 #   sbatch --array=1-8 configs/slurm.sh my.yaml     # a job array; the last to end makes the light curve and the movie
 #
 #SBATCH --job-name=slowlight
@@ -14,5 +14,5 @@ set -euo pipefail
 if [[ -n "${SLURM_ARRAY_TASK_ID:-}" ]]; then
   slowlight render "$1" --shard "$SLURM_ARRAY_TASK_ID/$SLURM_ARRAY_TASK_MAX"
 else
-  mpirun --bind-to none slowlight render "$1"
+  srun --cpus-per-task="$SLURM_CPUS_PER_TASK" slowlight render "$1"
 fi

@@ -1,4 +1,5 @@
-add_library(slowlight_kernels STATIC platform/device.cpp platform/host_memory.cpp)
+add_library(slowlight_kernels STATIC
+  platform/control_group.cpp platform/device.cpp platform/host_memory.cpp platform/machine_share.cpp)
 target_link_libraries(slowlight_kernels PUBLIC slowlight_options ${SLOWLIGHT_FMT} OpenMP::OpenMP_CXX)
 target_include_directories(slowlight_kernels SYSTEM PUBLIC ${XSIMD_INCLUDE_DIR})
 if(SLOWLIGHT_WITH_CUDA)

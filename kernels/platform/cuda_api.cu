@@ -57,6 +57,10 @@ void use_device(int index) { check(cudaSetDevice(index), "choosing a GPU"); }
 
 std::string device_name() { return properties().name; }
 
+std::uint64_t device_identity() {
+  return std::hash<std::string>()({properties().uuid.bytes, sizeof(cudaUUID_t::bytes)});
+}
+
 std::size_t stack_bytes(const void* kernel) {
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, kernel), "finding a kernel's stack");

@@ -17,6 +17,8 @@ std::optional<std::string> obstacle();
 int device_count();
 void use_device(int index);
 std::string device_name();
+/// The same in every process that uses this GPU, under whichever index.
+std::uint64_t device_identity();
 std::size_t free_bytes();
 /// For as many threads of this `__global__` function as the GPU can hold, beyond what every context has.
 std::size_t stack_bytes(const void* kernel);

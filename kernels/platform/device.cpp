@@ -1,16 +1,15 @@
 #include "kernels/platform/device.hpp"
 
 #include <fmt/format.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <thread>
 
 #include "kernels/platform/cuda_api.hpp"
 #include "kernels/platform/errors.hpp"
 #include "kernels/platform/host_memory.hpp"
+#include "kernels/platform/machine_share.hpp"
 #include "kernels/platform/simd_lanes.hpp"
 
 namespace slowlight {
@@ -27,25 +26,25 @@ __attribute__((constructor(101))) void shorten_spinning() {
   // NOLINTEND(concurrency-mt-unsafe)
 }
 
-int processes_on_machine = 1;
-int processes_on_gpu = 1;
+/// Measured once, since later the free memory lacks what the other processes have taken of their own shares.
+std::size_t gpu_share_bytes() {
+  if constexpr (kBuiltWithCuda) {
+    if (const int processes = machine_share().processes_on_gpu; processes > 1) {
+      static const std::size_t bytes = cuda::free_bytes() / processes;
+      return bytes;
+    }
+  }
+  return SIZE_MAX;
+}
 
 }  // namespace
 
-void Device::share_machine(int index, int count) {
-  processes_on_machine = count;
-  omp_set_num_threads(
-      std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / count, 1, omp_get_max_threads()));
-  if constexpr (kBuiltWithCuda) {
-    if (const int gpus = cuda::device_count(); gpus > 1) {  // with one, the batch system may have given each its own
-      cuda::use_device(index % gpus);
-      processes_on_gpu = (count + gpus - 1) / gpus;
-    }
+Device::Device(Backend backend, int threads)
+    : backend_(backend), threads_(threads > 0 ? threads : default_thread_count()) {
+  if (is_cuda()) {
+    gpu_share_bytes();
   }
 }
-
-Device::Device(Backend backend, int threads)
-    : backend_(backend), threads_(threads > 0 ? threads : omp_get_max_threads()) {}
 
 std::optional<std::string> Device::cuda_obstacle() {
   if constexpr (kBuiltWithCuda) {
@@ -78,21 +77,26 @@ std::string Device::description() const {
 std::size_t Device::free_bytes() const {
   if constexpr (kBuiltWithCuda) {
     if (is_cuda()) {
-      return cuda::free_bytes() / processes_on_gpu;
+      const std::size_t share = gpu_share_bytes();
+      return std::min(cuda::free_bytes(), share - std::min(share, allocated_bytes_ + stack_bytes_));
     }
   }
-  return available_host_bytes() / processes_on_machine;
+  return available_host_bytes();
 }
 
 void* Device::allocate(std::size_t bytes) {
-  allocated_bytes_ += bytes;
-  peak_bytes_ = std::max(peak_bytes_, allocated_bytes_ + stack_bytes_);
+  void* memory = nullptr;
   if constexpr (kBuiltWithCuda) {
     if (is_cuda()) {
-      return cuda::allocate(bytes);
+      memory = cuda::allocate(bytes);
     }
   }
-  return map_pages(bytes);
+  if (!is_cuda()) {
+    memory = map_pages(bytes);
+  }
+  allocated_bytes_ += bytes;
+  peak_bytes_ = std::max(peak_bytes_, allocated_bytes_ + stack_bytes_);
+  return memory;
 }
 
 void Device::release(void* memory, std::size_t bytes) noexcept {

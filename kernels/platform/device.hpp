@@ -23,13 +23,11 @@ Backend choose_backend(DeviceChoice choice);
 /// Where kernels run and their memory lives. It counts that memory.
 class Device {
  public:
-  /// `threads` = 0 takes every core.
+  /// `threads` = 0 takes every core that the process may use.
   explicit Device(Backend backend = Backend::kCpu, int threads = 0);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
-  /// Makes this process one of several on its machine, which divide the GPUs, the cores and the memory.
-  static void share_machine(int index, int count);
   /// Why CUDA cannot be used here, if it cannot.
   static std::optional<std::string> cuda_obstacle();
 

@@ -5,11 +5,12 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
 #include <limits>
 #include <new>
 #include <string>
+
+#include "kernels/platform/control_group.hpp"
 
 namespace slowlight {
 namespace {
@@ -25,27 +26,7 @@ std::size_t bytes_in_table(const char* path, const std::string& key) {
   return 0;
 }
 
-/// Batch systems and containers limit memory through a control group or one of its parents.
-std::size_t control_group_limit() {
-  std::size_t limit = std::numeric_limits<std::size_t>::max();
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) {
-      continue;
-    }
-    std::filesystem::path group = line.substr(line.find(':', line.find(':') + 1) + 1);
-    for (bool at_root = false; !at_root; group = group.parent_path()) {
-      at_root = !group.has_relative_path();
-      std::ifstream file(unified ? "/sys/fs/cgroup" + group.string() + "/memory.max"
-                                 : "/sys/fs/cgroup/memory" + group.string() + "/memory.limit_in_bytes");
-      if (std::size_t bytes = 0; file >> bytes) {
-        limit = std::min(limit, bytes);
-      }
-    }
-  }
-  return limit;
-}
+std::size_t share_bytes = std::numeric_limits<std::size_t>::max();
 
 }  // namespace
 
@@ -60,12 +41,20 @@ void* map_pages(std::size_t bytes) {
 
 void unmap_pages(void* memory, std::size_t bytes) noexcept { munmap(memory, bytes); }
 
+void share_host_memory(int processes) {
+  if (processes > 1) {
+    share_bytes = std::min(bytes_in_table("/proc/meminfo", "MemAvailable:") / processes + resident_host_bytes(),
+                           control_group_limits().bytes / processes);
+  }
+}
+
 std::size_t available_host_bytes() {
   const auto left = [](std::size_t limit, std::size_t used) { return limit - std::min(limit, used); };
   rlimit address_space{};
   getrlimit(RLIMIT_AS, &address_space);
   constexpr std::size_t kLaterThreadBytes = 256 * kMiB;  // their stacks and heaps take addresses, but little memory
-  return std::min({bytes_in_table("/proc/meminfo", "MemAvailable:"), left(control_group_limit(), resident_host_bytes()),
+  return std::min({bytes_in_table("/proc/meminfo", "MemAvailable:"),
+                   left(std::min(control_group_limits().bytes, share_bytes), resident_host_bytes()),
                    left(address_space.rlim_cur, bytes_in_table("/proc/self/status", "VmSize:") + kLaterThreadBytes)});
 }
 

@@ -10,7 +10,9 @@ inline constexpr std::size_t kMiB = std::size_t{1} << 20;
 void* map_pages(std::size_t bytes);
 void unmap_pages(void* memory, std::size_t bytes) noexcept;
 
-/// What the process could still use: free memory, within its own limit and that of its control group.
+/// Keeps this process to an equal part of what is free now, whatever the others go on to take.
+void share_host_memory(int processes);
+/// What the process could still use: free memory, within its share, its own limit and that of its control group.
 std::size_t available_host_bytes();
 /// Gives the system what the allocator has kept, so that it no longer counts as resident.
 void release_free_host_memory();

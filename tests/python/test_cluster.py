@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -29,18 +30,26 @@ def ranks(work):
     return run
 
 
-@pytest.fixture(params=["ranks", "shards"])
+def srun_task(index, count, **more):
+    """The environment that srun(1) gives a task."""
+    names = {"JOB_ID": 7, "STEP_ID": 0, "NTASKS": count, "STEP_NUM_TASKS": count, "PROCID": index, **more}
+    return {**os.environ, **{f"SLURM_{name}": str(value) for name, value in names.items()}}
+
+
+@pytest.fixture(params=["ranks", "shards", "srun"])
 def team(request, work):
     """Runs a command in three processes at once."""
     if request.param == "ranks":
         ranks = request.getfixturevalue("ranks")
         return lambda *words: ranks(3, *words)
 
+    def start(index, words):
+        if request.param == "srun":
+            return subprocess.Popen([PROGRAM, *map(str, words)], cwd=work.path, env=srun_task(index, 3))
+        return subprocess.Popen([PROGRAM, *map(str, words), "--shard", f"{index + 1}/3"], cwd=work.path)
+
     def run(*words):
-        shards = [
-            subprocess.Popen([PROGRAM, *map(str, words), "--shard", f"{number}/3"], cwd=work.path)
-            for number in (3, 1, 2)
-        ]
+        shards = [start(index, words) for index in (2, 0, 1)]
         assert [shard.wait() for shard in shards] == [0, 0, 0]
 
     return run
@@ -130,3 +139,42 @@ def test_slurm_script_runs_a_job_array(work):
             [SOURCE / "configs/slurm.sh", "m87.yaml"], cwd=work.path, env={**os.environ, **environment}, check=True
         )
     assert len(work.table("out/lightcurve.csv")) == 3
+
+
+@pytest.mark.parametrize(
+    ("environment", "frames"),
+    [
+        (srun_task(2, 3), [2]),
+        ({**srun_task(1, 3), "PMI_RANK": "1", "PMI_SIZE": "3"}, [1]),
+        ({**srun_task(1, 3), "PMIX_RANK": "1"}, [1]),
+        ({**srun_task(0, 2), "PMI_RANK": "2", "PMI_SIZE": "3", "MPI_LOCALNRANKS": "2"}, [2]),  # MPICH's mpirun
+        (srun_task(0, 1, NTASKS=3), [0, 1, 2]),
+        (srun_task(0, 3, STEP_ID=4294967290), [0, 1, 2]),  # the shell of salloc
+        ({**os.environ, "SLURM_JOB_ID": "7", "SLURM_NTASKS": "3", "SLURM_PROCID": "0"}, [0, 1, 2]),  # a batch script
+    ],
+)
+def test_only_tasks_of_one_step_share_the_frames(work, environment, frames):
+    work.render(env=environment)
+    assert sorted(path.name for path in stamps(work, "out")) == [f"frame_0000{n}_230GHz.h5" for n in frames]
+
+
+def test_named_shard_takes_the_place_of_the_task_number(work):
+    work.render("--shard=1/1", env=srun_task(1, 3))
+    assert len(work.table("out/lightcurve.csv")) == 3
+
+
+def test_threads_follow_the_affinity_mask_and_the_tasks_on_the_node(work):
+    cores = sorted(os.sched_getaffinity(0))
+
+    def threads(environment, mask=cores):
+        environment = {name: value for name, value in environment.items() if name != "OMP_NUM_THREADS"}
+        done = work.render("--dry-run", "device=cpu", env=environment, preexec_fn=lambda: os.sched_setaffinity(0, mask))
+        return int(re.search(r"CPU, (\d+) thread", done.stdout + done.stderr)[1])
+
+    if threads(os.environ) < 2:
+        pytest.skip("there is only one core")
+    assert threads(os.environ, cores[:1]) == 1
+    assert threads(srun_task(0, 2, CPUS_PER_TASK=8), cores[:1]) == 1
+    assert threads(srun_task(0, 2, CPUS_PER_TASK=1)) == 1
+    assert threads(srun_task(3, 5, STEP_TASKS_PER_NODE="2(x2),1", NODEID=1, LOCALID=1, CPUS_ON_NODE=2)) == 1
+    assert threads(srun_task(4, 5, STEP_TASKS_PER_NODE="2(x2),1", NODEID=2, LOCALID=0, CPUS_ON_NODE=2)) == 2

@@ -1,0 +1,26 @@
+#pragma once
+
+// What mpirun and srun tell a process through its environment.
+
+#include <cstdint>
+#include <optional>
+
+namespace slowlight {
+
+struct Launch {
+  int index = 0, count = 1;
+  int index_on_machine = 0, count_on_machine = 1;
+  double cores = 1;  ///< that are meant for this process
+  bool has_own_gpu = false;
+  bool is_slurm_step = false;
+};
+
+/// Nothing for a plain command, be it in a batch script or in a shell on a compute node.
+std::optional<Launch> find_launch();
+
+enum class Protocol : std::uint8_t { kOpenMpi, kPmi, kPmix };
+
+/// Whether the launcher offers this way for an MPI library to reach the other ranks.
+bool launcher_speaks(Protocol protocol);
+
+}  // namespace slowlight
