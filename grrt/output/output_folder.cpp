@@ -202,7 +202,7 @@ void OutputFolder::make_products(int threads, std::size_t room_bytes, Reporter& 
   for (std::size_t frequency = 0; config_.movie != MovieFormat::kNone && frequency < frequencies; ++frequency) {
     make_movie(config_.output / "pictures", file_name(fmt::format("frame_%0{}d", frame_digits()), frequency, "png"),
                timeline_.frame_count(),
-               config_.output / file_name("movie", frequency, name_in(kMovieNames, config_.movie)));
+               config_.output / file_name("movie", frequency, name_in(kMovieNames, config_.movie)), reporter);
   }
   summaries_.clear();  // a survey has many
 }

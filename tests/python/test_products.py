@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 
 import ehtim
@@ -86,7 +87,30 @@ def test_movie_has_every_frame_wherever_it_is_written(work, extension):
     words = ["ffprobe", "-v", "error", "-count_frames", "-show_streams", "-of", "json", f"movie_230GHz.{extension}"]
     stream = json.loads(subprocess.check_output(words, cwd=work / folder))["streams"][0]
     assert stream["nb_read_frames"] == "3"
+    assert stream["codec_name"] == {"mp4": "h264", "gif": "gif"}[extension]
     assert len(list((work / folder / "pictures").iterdir())) == 3
+
+
+@pytest.mark.parametrize(
+    ("listed", "codec"),
+    [("h264_nvenc libopenh264", "h264"), ("h264_nvenc h264_vaapi h264_v4l2m2m", "h264"), ("h264_nvenc", "mpeg4")],
+)
+def test_movie_is_h264_if_any_encoder_for_it_works(work, listed, codec):
+    # An ffmpeg that lacks libx264 and its -crf, and hardware for all but one encoder.
+    (work / "bin").mkdir()
+    (work / "bin/ffmpeg").write_text(f"""#!/bin/bash
+case " $* " in
+  *" -encoders "*) printf ' V..... %s  An encoder (codec h264)\\n' {listed}; exit;;
+  *" -crf "* | *" libx264 "* | *" h264_nvenc "* | *" h264_vaapi "*) exit 1;;
+esac
+words=("${{@/libopenh264/libx264}}")
+exec {shutil.which("ffmpeg")} "${{words[@]/h264_v4l2m2m/libx264}}"
+""")
+    (work / "bin/ffmpeg").chmod(0o755)
+    done = work.render("pictures=true", "movie=mp4", env={**os.environ, "PATH": f"{work / 'bin'}:{os.environ['PATH']}"})
+    words = ["ffprobe", "-v", "error", "-show_streams", "-of", "json", work / "out/movie_230GHz.mp4"]
+    assert json.loads(subprocess.check_output(words))["streams"][0]["codec_name"] == codec
+    assert ("no H.264 encoder" in done.stderr) == (codec != "h264")
 
 
 def test_missing_ffmpeg_is_found_before_the_work(work):
