@@ -78,15 +78,16 @@ Json describe_archive(const Archive& archive) {
 
 Json describe_image(const StoredImage& image) {
   const auto [i, q, u, v] = image.flux_jy();
-  return {{"kind", "image"},
-          {"pixels", {image.width, image.height}},
-          {"fov_uas", image.fov_uas},
-          {"frequency_Hz", image.frequency_hz},
-          {"time_M", image.time_tg},
-          {"I_Jy", i},
-          {"Q_Jy", q},
-          {"U_Jy", u},
-          {"V_Jy", v}};
+  Json json{{"kind", image.is_polarized ? "image" : "unpolarized image"},
+            {"pixels", {image.width, image.height}},
+            {"fov_uas", image.fov_uas},
+            {"frequency_Hz", image.frequency_hz},
+            {"time_M", image.time_tg},
+            {"I_Jy", i}};
+  if (image.is_polarized) {
+    json.update(Json{{"Q_Jy", q}, {"U_Jy", u}, {"V_Jy", v}});
+  }
+  return json;
 }
 
 Json describe_capture(const std::filesystem::path& path) {

@@ -103,7 +103,7 @@ bool ModelComparison::is_complete() {
   return std::ranges::all_of(folders_, &OutputFolder::is_complete);
 }
 
-/// Beside each frame goes its sample at finer steps, from which the floors are measured, and last its pixel level.
+/// Beside each frame goes its sample at finer steps, from which the floors are measured.
 void ModelComparison::store(std::size_t first_variant, std::vector<Frame>& views) {
   const auto frequencies = std::ssize(config_.frequencies_hz);
   for (std::ptrdiff_t first = 0; first < std::ssize(views[0].images); first += frequencies) {
@@ -112,23 +112,18 @@ void ModelComparison::store(std::size_t first_variant, std::vector<Frame>& views
     for (const Image& image : std::span(views[1].images).subspan(first, frequencies)) {
       finer.insert(finer.end(), image.polarized.begin(), image.polarized.end());
     }
-    finer.push_back(static_cast<float>(views[0].pixel_level));
     publish_file(sample_path(variant, views[0].index),
                  {reinterpret_cast<const std::uint8_t*>(finer.data()), finer.size() * sizeof(float)},
                  Durability::kAtomic);
     if (!folders_[variant].has(views[0].index)) {
       const auto images = std::make_move_iterator(views[0].images.begin() + first);
-      folders_[variant].add({views[0].index, {images, images + frequencies}, views[0].accretion});
+      folders_[variant].add(
+          {views[0].index, {images, images + frequencies}, views[0].accretion, {}, 0, views[0].pixel_level});
     }
   }
 }
 
-int ModelComparison::pixel_level(int frame) const {
-  const OpenFile file(sample_path(0, frame), O_RDONLY);
-  float level = 0;
-  file.read(file.size() - sizeof(level), {reinterpret_cast<std::uint8_t*>(&level), sizeof(level)});
-  return static_cast<int>(level);
-}
+int ModelComparison::pixel_level(int frame) const { return read_image(folders_[0].frame_path(frame, 0)).pixel_level; }
 
 /// The variants share one transfer, and the cadences the loading of the input, so each is given its part.
 void ModelComparison::record_seconds(std::size_t first, std::size_t end, RenderStatistics statistics,

@@ -8,6 +8,7 @@
 #include "codec/archive/codec_settings.hpp"
 #include "codec/io/text.hpp"
 #include "grrt/config/choices.hpp"
+#include "grrt/config/dates.hpp"
 #include "grrt/config/plasma_reader.hpp"
 #include "grrt/config/quantities.hpp"
 #include "grrt/config/source_reader.hpp"
@@ -46,6 +47,7 @@ class ConfigReader {
     assign(config.pictures, values_.flag(settings_.find("pictures")));
     assign(config.maps, values_.flag(settings_.find("maps")));
     assign(config.fits, values_.flag(settings_.find("fits")));
+    read_fits_labels(config);
     const Setting* movie = settings_.find("movie");
     assign(config.movie, values_.choice<MovieFormat>(movie, kMovieNames));
     if (config.movie != MovieFormat::kNone && !config.pictures) {
@@ -84,6 +86,23 @@ class ConfigReader {
       }
     }
     return hole;
+  }
+
+  void read_fits_labels(RenderConfig& config) {
+    const Setting* object = settings_.find("object");
+    assign(config.object, values_.word(object));
+    // A card has room for 68 characters, and takes an apostrophe twice.
+    if (std::ssize(config.object) + std::ranges::count(config.object, '\'') > 68 ||
+        std::ranges::any_of(config.object, [](char letter) { return letter < ' ' || letter > '~'; })) {
+      settings_.add_fault(*object, "does not fit a FITS header. Write it in at most 68 printable ASCII characters.");
+    }
+    const Setting* date = settings_.find("date");
+    assign(config.date, values_.word(date));
+    if (!modified_julian_date(config.date)) {
+      settings_.add_fault(*date, fmt::format("is `{:.100}`, which is not a date in UTC. Write it like `2017-04-11`, "
+                                             "`2017-04-11T03:20:00` or `57854.14 MJD`.",
+                                             config.date));
+    }
   }
 
   /// A bare number is in degrees, unless it is small enough to be meant in radians.

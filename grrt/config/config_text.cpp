@@ -136,7 +136,8 @@ ConfigText to_yaml(const RenderConfig& config) {
       fmt::format("device: {}\nthreads: {}\nmemory: {}\noutput: {}\npictures: {}\nfits: {}\nmovie: {}\nblur: {} uas\n",
                   name_in(kDeviceNames, config.device), config.threads > 0 ? std::to_string(config.threads) : "auto",
                   memory, in_quotes(config.output), config.pictures, config.fits, name_in(kMovieNames, config.movie),
-                  number(config.blur_uas))};
+                  number(config.blur_uas)) +
+          fmt::format("object: {}\ndate: {}\n", in_quotes(config.object), in_quotes(config.date))};
 }
 
 }  // namespace slowlight

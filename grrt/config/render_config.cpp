@@ -48,11 +48,11 @@ struct Preset {
 constexpr std::array<Preset, 2> kPresets{{
     {"m87",
      "{black_hole: {mass: 6.5e9 Msun, distance: 16.8 Mpc, position: [187.7059308, 12.3911233]}, frequencies: 230 GHz,"
-     " camera: {inclination: 163 deg, position_angle: 108 deg, fov: 160 uas}}",
+     " camera: {inclination: 163 deg, position_angle: 108 deg, fov: 160 uas}, object: M87*}",
      "plasma: {flux: 0.5 Jy}", true},
     {"sgra",
      "{black_hole: {mass: 4.14e6 Msun, distance: 8.127 kpc, position: [266.4168371, -29.0078106]},"
-     " frequencies: 230 GHz, camera: {fov: 200 uas}}",
+     " frequencies: 230 GHz, camera: {fov: 200 uas}, object: Sgr A*, date: 2017-04-07}",
      "plasma: {flux: 2.4 Jy}", false},
 }};
 
@@ -129,6 +129,9 @@ double BlackHole::length_cm() const {
 double BlackHole::time_s() const { return length_cm() / cgs::kLightSpeed; }
 double BlackHole::distance_cm() const { return distance_mpc * kCmPerMpc; }
 double BlackHole::uas_per_rg() const { return length_cm() / distance_cm() * kDegreesPerRadian * 3600e6; }
+double BlackHole::eddington_rate_g_s() const {
+  return 4 * std::numbers::pi * length_cm() * cgs::kLightSpeed * cgs::kProtonMass / (0.1 * cgs::kThomsonCrossSection);
+}
 
 std::string format_frequency(double hertz) { return fmt::format("{:.9g} GHz", hertz / 1e9); }
 

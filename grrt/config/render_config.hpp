@@ -32,6 +32,8 @@ struct BlackHole {
   double time_s() const;
   double distance_cm() const;
   double uas_per_rg() const;
+  /// For an efficiency of a tenth.
+  double eddington_rate_g_s() const;
 };
 
 struct FluxTarget {
@@ -143,6 +145,7 @@ struct RenderConfig {
   bool pictures = true;
   bool maps = false;
   bool fits = false;
+  std::string object = "black hole", date = "2017-04-11";  ///< for FITS files; the date is the first frame's
   MovieFormat movie = MovieFormat::kNone;
   double blur_uas = 0;  ///< for the light curve
   CompareConfig compare;

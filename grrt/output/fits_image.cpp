@@ -2,7 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
+
+#include "codec/io/text.hpp"
+#include "grrt/config/dates.hpp"
 
 namespace slowlight {
 namespace {
@@ -14,7 +18,25 @@ class FitsHeader {
  public:
   void add(std::string_view key, int value) { add_card(key, fmt::format("{:>20}", value)); }
   void add(std::string_view key, double value) { add_card(key, fmt::format("{:>20.12E}", value)); }
-  void add(std::string_view key, const char* text) { add_card(key, fmt::format("'{:<8}'", text)); }
+  void add(std::string_view key, std::string_view text) {
+    std::string escaped;
+    for (const char letter : text) {
+      escaped.append(letter == '\'' ? 2 : 1, letter);
+    }
+    add_card(key, fmt::format("'{:<8}'", escaped));
+  }
+
+  /// Cards hold only printable ASCII.
+  void add_history(std::string_view text) {
+    constexpr std::size_t kColumns = 72;
+    for (const std::string_view line : split(text, '\n')) {
+      for (std::size_t first = 0; first < line.size(); first += kColumns) {
+        std::string part(line.substr(first, kColumns));
+        std::ranges::replace_if(part, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
+        cards_ += fmt::format("HISTORY {:<{}}", part, kColumns);
+      }
+    }
+  }
 
   void add_axis(int axis, const char* type, const char* unit, double pixel, double value, double step) {
     add(fmt::format("CTYPE{}", axis), type);
@@ -37,6 +59,20 @@ class FitsHeader {
   std::string cards_ = fmt::format("SIMPLE  = {:>20}{:50}", "T", "");
 };
 
+/// `date` is the first frame's, and the others follow at the hole's pace.
+void add_date(FitsHeader& header, const RenderConfig& config, double time_tg) {
+  const FramesConfig& frames = config.frames;
+  const double first_tg = frames.times_tg.empty() ? frames.start_tg.value_or(time_tg) : frames.times_tg.front();
+  const double date =
+      modified_julian_date(config.date).value_or(0) + (time_tg - first_tg) * config.black_hole.time_s() / 86400;
+  header.add("TIMESYS", "UTC");
+  if (const std::optional<std::string> text = iso_date(date)) {
+    header.add("DATE-OBS", *text);
+  }
+  header.add("MJD-OBS", date);
+  header.add("MJD", date);
+}
+
 }  // namespace
 
 Bytes fits_file(const RenderConfig& config, const StoredImage& image) {
@@ -58,10 +94,14 @@ Bytes fits_file(const RenderConfig& config, const StoredImage& image) {
   header.add_axis(4, "STOKES", "", 1, 1, 1);
   header.add("RADESYS", "ICRS");
   header.add("POLCCONV", "IAU");
-  header.add("FREQ", image.frequency_hz);
-  header.add("MJD", image.time_tg * hole.time_s() / 86400);  // ehtim's key for a frame's time
+  header.add("OBJECT", config.object);
+  add_date(header, config, image.time_tg);
+  header.add("FREQ", image.frequency_hz);  // these three, and MJD, are what ehtim reads
+  header.add("OBSRA", hole.right_ascension_deg);
+  header.add("OBSDEC", hole.declination_deg);
   header.add("TIME_M", image.time_tg);
   header.add("ORIGIN", "slowlight " SLOWLIGHT_VERSION);
+  header.add_history(config_of_image(config, image));
 
   Bytes bytes = header.bytes();
   std::size_t next = bytes.size();

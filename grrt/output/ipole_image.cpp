@@ -7,6 +7,7 @@
 #include "codec/io/hdf5.hpp"
 #include "codec/io/text.hpp"
 #include "grrt/config/choices.hpp"
+#include "grrt/config/plasma_reader.hpp"
 
 namespace slowlight {
 namespace {
@@ -54,12 +55,50 @@ void write_model(hdf5::File& file, const RenderConfig& config) {
   file.write({"header/units/T_unit"}, config.black_hole.time_s());
   file.write({"header/units/M_unit"}, plasma.mass_unit_g);
   file.write({"header/units/Thetae_unit"}, 0.0);  // as in ipole: with R_high it differs from cell to cell
+  file.write({"header/polar_cut"}, plasma.polar_cut_rad);
+  file.write({"header/rmax_geo"}, plasma.r_max_rg.value_or(kUsualRadiusRg));
+  file.write({"header/quality"}, std::string(name_in(kQualityNames, config.quality)));
+  file.write({"header/source"}, std::string(name_in(kSourceNames, config.source.model)));
+}
+
+/// ipole's number for the model. It lacks the critical beta, which gets one that it does not use.
+int electron_type(Temperature temperature) {
+  switch (temperature) {
+    case Temperature::kFixedRatio:
+      return 0;
+    case Temperature::kSimulation:
+      return 1;
+    case Temperature::kRHigh:
+      return 2;
+    case Temperature::kCriticalBeta:
+      break;
+  }
+  return 5;
+}
+
+/// Under ipole's names, and then under ours.
+void write_electrons(hdf5::File& file, const RenderConfig& config) {
+  const PlasmaConfig& plasma = config.plasma;
+  const std::string group = "header/electrons/";
   const bool is_fixed = plasma.temperature == Temperature::kFixedRatio;
-  // ipole's numbers, and one more for the critical beta, which it lacks.
-  file.write({"header/electrons/type"}, std::array{2, 0, 5, 1}[static_cast<std::size_t>(plasma.temperature)]);
-  file.write({"header/electrons/rlow"}, is_fixed ? plasma.ratio : plasma.r_low);
-  file.write({"header/electrons/rhigh"}, is_fixed ? plasma.ratio : plasma.r_high);
-  file.write({"header/electrons/beta_crit"}, plasma.beta_crit);
+  constexpr int kUnlistedType = -1;
+  file.write({group + "type"}, config.source.is_set() ? kUnlistedType : electron_type(plasma.temperature));
+  file.write({group + "rlow"}, is_fixed ? plasma.ratio : plasma.r_low);
+  file.write({group + "rhigh"}, is_fixed ? plasma.ratio : plasma.r_high);
+  file.write({group + "beta_crit"}, plasma.beta_crit);
+  if (is_fixed) {
+    file.write({group + "tp_over_te"}, plasma.ratio);
+  }
+  file.write({group + "distribution"}, std::string(name_in(kDistributionNames, plasma.distribution)));
+  file.write({group + "bremsstrahlung"}, plasma.bremsstrahlung ? 1 : 0);
+  if (!plasma.entropy.empty()) {
+    file.write({group + "entropy"}, plasma.entropy);
+  }
+  for (const PlasmaKey& key : plasma_keys()) {
+    if (key.applies(plasma, config.source) && !file.has({group + key.name})) {
+      file.write({group + key.name}, plasma.*key.value);
+    }
+  }
 }
 
 /// In iharm's layout, whatever the dump's.
@@ -68,6 +107,8 @@ void write_fluid_header(hdf5::File& file, const Simulation& simulation) {
   const std::string metric = coordinates.system == CoordinateSystem::kFmks ? "MMKS" : name_of(coordinates.system);
   file.write({"fluid_header/metric"}, metric);
   file.write({"fluid_header/gam"}, simulation.gamma);
+  file.write({"fluid_header/gam_e"}, simulation.gamma_electrons);
+  file.write({"fluid_header/gam_p"}, simulation.gamma_ions);
   file.write({"fluid_header/a"}, coordinates.spin);
   for (int axis = 0; axis < 3; ++axis) {
     file.write({fmt::format("fluid_header/n{}", axis + 1)}, simulation.cells[axis]);
@@ -84,6 +125,11 @@ void write_fluid_header(hdf5::File& file, const Simulation& simulation) {
     file.write({group + "mks_smooth"}, coordinates.mks_smooth);
     file.write({group + "poly_xt"}, coordinates.poly_xt);
     file.write({group + "poly_alpha"}, coordinates.poly_alpha);
+    file.write({group + "fmks_zero_point"}, coordinates.fmks_zero_point);
+  }
+  if (coordinates.system == CoordinateSystem::kWks) {
+    file.write({group + "lin_frac"}, coordinates.lin_frac);
+    file.write({group + "smoothness"}, coordinates.smoothness);
   }
 }
 
@@ -144,7 +190,13 @@ Bytes ipole_file(const RenderConfig& config, const Simulation& simulation, const
   write_camera(file, config, image.time_tg);
   write_camera_position(file, config.camera, simulation.coordinates);
   write_model(file, config);
+  write_electrons(file, config);
   write_fluid_header(file, simulation);
+  file.write({"header/a"}, simulation.coordinates.spin);
+  file.write({"header/config"}, config_of_image(config, image));
+  if (!image.is_average) {
+    file.write({"header/camera/pixel_level"}, image.pixel_level);
+  }
   file.write({"header/freqcgs"}, hertz);
   for (const std::string& suffix : {std::string(), std::string("_unpol")}) {
     file.write({"Ftot" + suffix}, flux_jy);
@@ -153,8 +205,7 @@ Bytes ipole_file(const RenderConfig& config, const Simulation& simulation, const
   file.write({"header/digest"}, digest);
   file.write({"Ftot_early"}, image.early_flux_jy);
   file.write({"Mdot"}, image.mass_rate_g_s);
-  file.write({"MdotEdd"},
-             4 * pi * hole.length_cm() * cgs::kLightSpeed * cgs::kProtonMass / (0.1 * cgs::kThomsonCrossSection));
+  file.write({"MdotEdd"}, hole.eddington_rate_g_s());
   file.write({"Ladv"}, image.advected_luminosity);
   file.write({"pol"}, {width, height, Image::kPolarizedValues}, image.polarized.data());
   file.write({"unpol"}, {width, height}, intensity.data());
@@ -163,52 +214,6 @@ Bytes ipole_file(const RenderConfig& config, const Simulation& simulation, const
     write_origins(file, image, origins);
   }
   return file.image();
-}
-
-bool is_image_file(const std::filesystem::path& path) {
-  try {
-    return hdf5::File::open(path).has({"pol"});
-  } catch (const hdf5::Error&) {
-    return false;
-  }
-}
-
-std::string digest_of_image(const std::filesystem::path& path) {
-  try {
-    return std::filesystem::exists(path) ? hdf5::File::open(path).text({"header/digest"}) : "";
-  } catch (const hdf5::Error&) {
-    return "";
-  }
-}
-
-StoredImage read_image(const std::filesystem::path& path) {
-  try {
-    const hdf5::File file = hdf5::File::open(path);
-    const hdf5::Shape shape = file.shape({"pol"});
-    if (shape.size() != 3 || shape[2] != Image::kPolarizedValues) {
-      throw hdf5::Error("its pol is not shaped [nx, ny, 5]");
-    }
-    const auto number = [&](const char* name) { return file.value<double>({name}); };
-    StoredImage image{static_cast<int>(shape[0]), static_cast<int>(shape[1]), number("header/camera/fovx_dsource"),
-                      number("header/freqcgs"),   number("header/t"),         number("header/scale"),
-                      file.values<float>({"pol"})};
-    if (file.has({"header/evpa_0"}) && file.text({"header/evpa_0"}).starts_with('W')) {
-      for (std::size_t first = 0; first < image.polarized.size(); first += Image::kPolarizedValues) {
-        image.polarized[first + kStokesQ] *= -1;
-        image.polarized[first + kStokesU] *= -1;
-      }
-    }
-    if (file.has({"header/digest"})) {
-      image.optical_depth = file.values<float>({"tau"}, image.pixel_count());
-      image.early_flux_jy = number("Ftot_early");
-      image.mass_rate_g_s = number("Mdot");
-      image.advected_luminosity = number("Ladv");
-    }
-    return image;
-  } catch (const hdf5::Error& cause) {
-    throw InputError(fmt::format("cannot read the image '{}': {}. It must be a polarized image in ipole's layout.",
-                                 path.string(), cause.what()));
-  }
 }
 
 }  // namespace slowlight

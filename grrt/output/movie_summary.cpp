@@ -82,6 +82,7 @@ std::vector<Measures> mean_measures(std::span<const MovieSummary> summaries) {
 
 StoredImage MovieSummary::mean_image() const {
   StoredImage image = scalar_sums_;
+  image.is_average = true;
   for (double* sum : {&image.time_tg, &image.early_flux_jy, &image.mass_rate_g_s, &image.advected_luminosity}) {
     *sum /= frame_count_;
   }

@@ -110,8 +110,9 @@ void OutputFolder::write(Frame& frame) {
   }
   for (std::size_t frequency = 0; frequency < frame.images.size(); ++frequency) {
     Image& image = frame.images[frequency];
-    const StoredImage stored = take_image(config_, image, frame.accretion, config_.frequencies_hz[frequency],
-                                          timeline_.clock_times_tg[frame.index]);
+    StoredImage stored = take_image(config_, image, frame.accretion, config_.frequencies_hz[frequency],
+                                    timeline_.clock_times_tg[frame.index]);
+    stored.pixel_level = frame.pixel_level;
     publish_file(frame_path(frame.index, frequency),
                  ipole_file(config_, catalog_.simulation, stored, image.origins, digest(frame.index)),
                  Durability::kAtomic);

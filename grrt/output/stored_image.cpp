@@ -34,6 +34,17 @@ std::array<double, 4> StoredImage::flux_jy() const {
   return {sums[0] * flux_scale, sums[1] * flux_scale, sums[2] * flux_scale, sums[3] * flux_scale};
 }
 
+std::string config_of_image(RenderConfig config, const StoredImage& image) {
+  config.plasma.flux.reset();
+  if (!image.is_average) {
+    FramesConfig& frames = config.frames;
+    frames.start_tg = frames.step_tg = std::nullopt;
+    frames.count.reset();
+    frames.times_tg = {image.time_tg};
+  }
+  return to_yaml(config).images;
+}
+
 double flux_scale(const BlackHole& hole, const CameraConfig& camera) {
   return square(camera.fov_rg / camera.width * hole.length_cm() / hole.distance_cm()) / cgs::kJansky;
 }

@@ -7,6 +7,13 @@
 
 namespace slowlight {
 
+/// How an image lies on the sky, beside its pixels and width.
+struct Pointing {
+  double height_uas = 0;
+  double offset_x = 0, offset_y = 0;  ///< in pixels
+  double position_angle_deg = 0, inclination_deg = 0, azimuth_deg = 0;
+};
+
 /// One frequency of a frame, with what its file says of it.
 struct StoredImage {
   int width, height;
@@ -17,12 +24,19 @@ struct StoredImage {
   std::vector<float> optical_depth;  ///< this and the rest are left out when a file of another program is read
   double early_flux_jy = 0;
   double mass_rate_g_s = 0, advected_luminosity = 0;
+  int pixel_level = 0;       ///< as in Frame
+  bool is_polarized = true;  ///< if not, only I is known, and the rest is zero
+  bool is_average = false;
+  Pointing pointing = {};  ///< only of an image that was read
 
   float stokes(std::size_t pixel, int which) const { return polarized[pixel * Image::kPolarizedValues + which]; }
   std::size_t pixel_count() const { return polarized.size() / Image::kPolarizedValues; }
   /// I, Q, U and V
   std::array<double, 4> flux_jy() const;
 };
+
+/// The config that renders this image again: that of its run, without the other frames or the fit of the flux.
+std::string config_of_image(RenderConfig config, const StoredImage& image);
 
 double flux_scale(const BlackHole& hole, const CameraConfig& camera);
 
