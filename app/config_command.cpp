@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/commands.hpp"
-#include "grrt/config/ipole_parameters.hpp"
+#include "grrt/config/ipole/from_ipole.hpp"
 
 namespace slowlight {
 
@@ -11,7 +11,9 @@ void add_config_command(CLI::App& app, Reporter& reporter) {
   command->add_option("--from-ipole", *path, "Its paths are taken from the working directory, as ipole takes them")
       ->type_name("FILE.par")
       ->required();
-  command->callback([path, &reporter] { fmt::print("{}", config_from_ipole(*path, reporter)); });
+  command->allow_extras()->footer("Options of ipole, such as --M_unit=1e26, override the file.");
+  command->callback(
+      [path, command, &reporter] { fmt::print("{}", config_from_ipole(*path, command->remaining(), reporter)); });
 }
 
 }  // namespace slowlight
