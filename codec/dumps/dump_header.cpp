@@ -92,6 +92,12 @@ void warn_of_newer_format(const DumpHeader& header, Reporter& reporter) {
 
 std::string explain_bad_dump(const std::filesystem::path& path, const hdf5::Error& cause) {
   const std::string_view text = cause.what();
+  if (dynamic_cast<const hdf5::MissingFilter*>(&cause) != nullptr) {
+    return fmt::format(
+        "cannot read the dump '{}': {}. Set HDF5_PLUGIN_PATH to a folder with that filter's plugin, or rewrite the "
+        "dump where the filter is installed, as with `h5repack -f GZIP=1 OLD NEW`.",
+        path.string(), text);
+  }
   if (text.find("truncated") != std::string_view::npos) {
     return fmt::format(
         "cannot read the dump '{}': it is truncated, as when a job is killed or a copy is cut short; {}. Copy it "

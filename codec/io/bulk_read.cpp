@@ -128,8 +128,7 @@ std::size_t read_in_bulk(const File& file, std::span<const BulkTarget> targets, 
       chunks.push_back({&target, dataset, origins[chunk], target.bytes.subspan(chunk * size, size), deflations});
     }
     if (origins.empty()) {
-      check(H5Dread(dataset, target.memory_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, target.bytes.data()),
-            "read " + target.dataset);
+      read_dataset(dataset, target.dataset, target.memory_type, target.bytes.data());
     }
   }
   std::mutex library;

@@ -1,7 +1,9 @@
 #include "codec/io/hdf5.hpp"
 
 #include <algorithm>
+#include <array>
 #include <functional>
+#include <map>
 #include <numeric>
 
 namespace slowlight::hdf5 {
@@ -41,6 +43,25 @@ std::string innermost_cause() {
   return cause;
 }
 
+void require_filters(hid_t dataset, const std::string& name) {
+  // By their registered numbers, since a file need not name its filters.
+  static const std::map<H5Z_filter_t, std::string> known{{4, "szip"},      {307, "bzip2"},       {32000, "lzf"},
+                                                         {32001, "blosc"}, {32004, "lz4"},       {32008, "bitshuffle"},
+                                                         {32013, "zfp"},   {32015, "zstandard"}, {32026, "blosc2"}};
+  const Handle creation(H5Dget_create_plist(dataset), "read the layout of " + name);
+  for (int index = 0; index < H5Pget_nfilters(creation); ++index) {
+    std::array<char, 64> stored_name{};
+    unsigned flags = 0;
+    const H5Z_filter_t filter =
+        H5Pget_filter2(creation, index, &flags, nullptr, nullptr, stored_name.size() - 1, stored_name.data(), nullptr);
+    if (filter >= 0 && H5Zfilter_avail(filter) <= 0) {
+      const std::string called = known.contains(filter) ? known.at(filter) : stored_name.data();
+      throw MissingFilter("its " + name + " is compressed with HDF5 filter " + std::to_string(filter) +
+                          (called.empty() ? "" : " (" + called + ")") + ", which is not installed");
+    }
+  }
+}
+
 }  // namespace
 
 std::int64_t check(std::int64_t status, const std::string& action) {
@@ -48,6 +69,15 @@ std::int64_t check(std::int64_t status, const std::string& action) {
     throw Error("HDF5 could not " + action + " (" + innermost_cause() + ")");
   }
   return status;
+}
+
+void read_dataset(hid_t dataset, const std::string& name, hid_t type, void* target) {
+  try {
+    check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, target), "read " + name);
+  } catch (const Error&) {
+    require_filters(dataset, name);  // only now, since chunks may have gone without an optional filter
+    throw;
+  }
 }
 
 Handle timeless(hid_t kind) {
@@ -141,9 +171,11 @@ std::size_t File::checked_count(const Item& item) const {
 
 void File::read(const Item& item, hid_t type, void* target) const {
   const Handle object = open_item(item);
-  check(item.attribute.empty() ? H5Dread(object, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, target)
-                               : H5Aread(object, type, target),
-        "read " + item.name());
+  if (item.attribute.empty()) {
+    read_dataset(object, item.path, type, target);
+  } else {
+    check(H5Aread(object, type, target), "read " + item.name());
+  }
 }
 
 std::string File::text(const Item& item) const {

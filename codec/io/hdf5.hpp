@@ -22,8 +22,16 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A sound dataset that this installation of HDF5 cannot unpack.
+class MissingFilter : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Throws if `status` reports a failure.
 std::int64_t check(std::int64_t status, const std::string& action);
+/// Reads all of a dataset, which messages call `name`.
+void read_dataset(hid_t dataset, const std::string& name, hid_t type, void* target);
 
 class Handle {
  public:
