@@ -48,7 +48,7 @@ struct LoadedPart {
   PrimitiveTiles primitives;
   int first_slot;  ///< the place of its first tile in the request
   int first_state;
-  bool is_entropy = false;  ///< that of the electrons, as one channel; it comes before the same cells' primitives
+  bool is_entropy = false;  ///< the `electron_field`, as one channel; it comes before the same cells' primitives
 };
 
 struct LoadCost {

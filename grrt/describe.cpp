@@ -36,6 +36,9 @@ Json describe_fluid(std::string_view kind, DumpFormat format, const Simulation& 
            {"r_out_M", simulation.outer_radius()},
            {"fields", layout.datasets()},
            {"precision", layout.fields[layout.primitives[0].field].type == ValueType::kFloat64 ? "double" : "single"}});
+  if (!simulation.obstacle.empty()) {
+    json["cannot_be_rendered"] = simulation.obstacle;
+  }
   return json;
 }
 

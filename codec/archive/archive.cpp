@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <fstream>
 
+#include "codec/archive/recorded_simulation.hpp"
+
 namespace slowlight {
 namespace {
 
@@ -42,7 +44,12 @@ bool looks_like_archive(const fs::path& path) {
   return fs::exists(path / kManifestName) || fs::exists(path / anchor_file_name(0)) || is_zip_file(path);
 }
 
-Archive::Archive(const fs::path& folder) : Archive(folder, load_manifest(folder)) {}
+Archive::Archive(const fs::path& folder) : Archive(folder, load_manifest(folder)) {
+  try {
+    manifest_.simulation = recorded_simulation(*this);
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): whatever reads those files will name the damage
+  }
+}
 
 Archive::Archive(fs::path folder, Manifest manifest)
     : folder_(std::move(folder)), manifest_(std::move(manifest)), parts_(mesh_parts(manifest_.layout)) {}

@@ -20,6 +20,7 @@ bool looks_like_archive(const std::filesystem::path& path);
 /// An archive as its manifest described it when it was opened. It may have grown since.
 class Archive {
  public:
+  /// Its simulation is the one in the headers of its dumps, which say more than the manifest.
   explicit Archive(const std::filesystem::path& folder);
   Archive(std::filesystem::path folder, Manifest manifest);
 

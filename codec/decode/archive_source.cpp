@@ -4,13 +4,16 @@
 
 #include <algorithm>
 
+#include "codec/archive/recorded_simulation.hpp"
+#include "codec/dumps/electron_field.hpp"
+
 namespace slowlight {
 
 ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device, const std::string& entropy)
     : archive_(folder),
       decoder_(archive_, device),
       entropy_decoder_(archive_, device),
-      catalog_{archive_.manifest().simulation,
+      catalog_{steady_simulation(archive_),
                archive_.parts()[0].tiling,
                archive_.manifest().times_tg,
                archive_.manifest().anchor_states,
@@ -22,10 +25,11 @@ ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device
     const FileId file = archive_.file_of(state);
     catalog_.digests.push_back((file.is_anchor ? manifest.anchors : manifest.groups)[file.number].header_checksum);
   }
-  if (entropy.empty()) {
+  const std::string field = electron_field(catalog_.simulation, manifest.layout, entropy);
+  if (field.empty()) {
     return;
   }
-  const ChannelPlace place = find_scalar(manifest.layout, entropy);
+  const ChannelPlace place = find_scalar(manifest.layout, field);
   const std::vector<MeshPart>& parts = archive_.parts();
   const auto part =
       std::ranges::find_if(parts, [&](const MeshPart& each) { return std::ranges::count(each.channels, place) > 0; });

@@ -25,11 +25,11 @@ void BadCells::report(std::string_view fate, Reporter& reporter) const {
     count += found.first;
   }
   if (count > 0) {
-    reporter.warn(
-        fmt::format("found {} in {} with values that are not finite, or no positive density or energy. One is cell "
-                    "({}) at t = {:.3f} M. {}",
-                    counted(count, "cell"), counted(by_time_.size(), "state"),
-                    fmt::join(by_time_.begin()->second.second, ", "), by_time_.begin()->first, fate));
+    reporter.warn(fmt::format(
+        "found {} in {} with values that are not finite, or no positive density, energy or entropy. One is cell "
+        "({}) at t = {:.3f} M. {}",
+        counted(count, "cell"), counted(by_time_.size(), "state"), fmt::join(by_time_.begin()->second.second, ", "),
+        by_time_.begin()->first, fate));
   }
 }
 

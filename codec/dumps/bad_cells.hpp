@@ -7,7 +7,7 @@
 
 namespace slowlight {
 
-/// A tally of the cells that are not finite, or have no positive density or energy.
+/// A tally of the cells that are not finite, or have no positive density, energy or entropy.
 class BadCells {
  public:
   /// A state may be looked at again, in whole or in part.

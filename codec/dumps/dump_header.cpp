@@ -57,29 +57,6 @@ void require_fields(const DumpLayout& layout, const std::vector<std::string>& da
   }
 }
 
-ChannelPlace find_scalar(const DumpLayout& layout, const std::string& name) {
-  std::vector<std::string> names;
-  for (int index = 0; index < std::ssize(layout.fields); ++index) {
-    const FieldLayout& field = layout.fields[index];
-    for (int component = 0; field.dataset.starts_with("prims") && component < field.components; ++component) {
-      const ChannelPlace place{index, component};
-      if (std::ranges::count(layout.primitives, place) > 0 ||
-          field.block_size != layout.fields[layout.primitives[0].field].block_size) {
-        continue;
-      }
-      names.push_back(field.components == 1 ? field.dataset : fmt::format("{}[{}]", field.dataset, component));
-      if (names.back() == name || names.back() == "prims." + name) {
-        return place;
-      }
-    }
-  }
-  throw InputError(
-      names.empty()
-          ? fmt::format("the input has no `{}`, nor any other electron entropy. Choose another `plasma.temperature`.",
-                        name)
-          : fmt::format("the input has no `{}`. Choose from: {}.", name, fmt::join(names, ", ")));
-}
-
 void warn_of_newer_format(const DumpHeader& header, Reporter& reporter) {
   constexpr int kNewestKnown = 4;
   if (header.format_version > kNewestKnown) {

@@ -93,9 +93,6 @@ hid_t memory_type(ValueType type);
 
 /// Throws an InputError that lists the fields, unless each name is one of them.
 void require_fields(const DumpLayout& layout, const std::vector<std::string>& datasets);
-/// A cell-centred scalar beside the primitives, named as in `Kel_Howes`, `prims.Kel_Howes` or `prims[9]`. Throws an
-/// InputError that lists the names.
-ChannelPlace find_scalar(const DumpLayout& layout, const std::string& name);
 /// Warns if the dump's format is newer than those that are known.
 void warn_of_newer_format(const DumpHeader& header, Reporter& reporter);
 

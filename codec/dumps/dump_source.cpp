@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "codec/dumps/electron_field.hpp"
 #include "codec/io/parallel_for.hpp"
 
 namespace slowlight {
@@ -29,9 +30,11 @@ std::vector<int> group_edges(const std::vector<double>& times_tg) {
 
 }  // namespace
 
-DumpSource::DumpSource(DumpSeries series, Device& device, std::string entropy)
-    : series_(std::move(series)), device_(device), entropy_(std::move(entropy)), uploaded_(device) {
-  wanted_of(series_.first.layout);
+DumpSource::DumpSource(DumpSeries series, Device& device, const std::string& entropy)
+    : series_(std::move(series)),
+      device_(device),
+      entropy_(electron_field(series_.first.simulation, series_.first.layout, entropy)),
+      uploaded_(device) {
   catalog_.simulation = series_.first.simulation;
   catalog_.tiling = mesh_parts(series_.first.layout).front().tiling;
   std::ranges::transform(series_.dumps, std::back_inserter(catalog_.times_tg), &DumpEntry::time_tg);

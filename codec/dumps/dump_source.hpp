@@ -9,7 +9,7 @@ namespace slowlight {
 /// Fluid from dump files, one file in memory at a time.
 class DumpSource : public FluidSource {
  public:
-  DumpSource(DumpSeries series, Device& device, std::string entropy = "");
+  DumpSource(DumpSeries series, Device& device, const std::string& entropy = "");
 
   const FluidCatalog& catalog() const override { return catalog_; }
   LoadCost load_cost(std::size_t tiles) const override;
@@ -30,7 +30,7 @@ class DumpSource : public FluidSource {
 
   DumpSeries series_;
   Device& device_;
-  std::string entropy_;
+  std::string entropy_;  ///< as `electron_field` names it
   FluidCatalog catalog_;
   DumpValues values_;
   int state_in_memory_ = -1;

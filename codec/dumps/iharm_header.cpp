@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codec/dumps/dump_header.hpp"
+#include "codec/dumps/header_physics.hpp"
 #include "codec/io/text.hpp"
 
 namespace slowlight {
@@ -18,8 +19,10 @@ Coordinates read_coordinates(const hdf5::File& file, double inner_edge) {
   }
   // Writers disagree on whether the group of FMKS is named after the metric.
   std::string group = "header/geom/" + lower_case(metric);
-  if (!file.has({group}) && system == CoordinateSystem::kFmks) {
-    group = "header/geom/mmks";
+  for (const char* other : {"header/geom/mmks", "header/geom/fmks"}) {
+    if (!file.has({group}) && system == CoordinateSystem::kFmks && file.has({other})) {
+      group = other;
+    }
   }
   const auto number = [&](const char* name) { return file.value<double>({group + "/" + name}); };
   Coordinates coordinates{.system = *system, .spin = number("a")};
@@ -83,6 +86,7 @@ DumpHeader read_iharm_header(const hdf5::File& file) {
   if (!prims || prims->components < kChannels || prims->type == ValueType::kInt32) {
     throw Error("its prims are not real numbers shaped [n1, n2, n3, 8 or more]");
   }
+  read_iharm_physics(file, prims->components, header.simulation);
   header.layout.fields = {*prims};
   for (int channel = 0; channel < kChannels; ++channel) {
     header.layout.primitives[channel] = {0, channel};

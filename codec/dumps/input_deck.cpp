@@ -17,6 +17,16 @@ InputDeck::InputDeck(std::string_view text) {
   }
 }
 
+std::vector<std::string> InputDeck::names_after(const std::string& prefix) const {
+  std::vector<std::string> names;
+  for (const auto& [key, value] : values_) {
+    if (key.starts_with(prefix)) {
+      names.push_back(key.substr(prefix.size()));
+    }
+  }
+  return names;
+}
+
 std::string InputDeck::word(const std::string& key, const std::string& fallback) const {
   const auto found = values_.find(key);
   return found == values_.end() ? fallback : found->second;
@@ -39,7 +49,8 @@ double InputDeck::number(const std::string& key, std::optional<double> fallback)
 
 bool InputDeck::flag(const std::string& key) const {
   const std::string value = lower_case(word(key, "false"));
-  return value == "true" || value == "1";
+  const auto number = leading_number(value);
+  return number ? number->value != 0 : value == "true";
 }
 
 }  // namespace slowlight

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace slowlight {
 
@@ -11,6 +12,10 @@ class InputDeck {
  public:
   explicit InputDeck(std::string_view text);
 
+  void set(const std::string& key, std::string value) { values_[key] = std::move(value); }
+  bool has(const std::string& key) const { return values_.contains(key); }
+  /// Those that begin with `prefix`, without it.
+  std::vector<std::string> names_after(const std::string& prefix) const;
   std::string word(const std::string& key, const std::string& fallback) const;
   double number(const std::string& key, std::optional<double> fallback = std::nullopt) const;
   bool flag(const std::string& key) const;

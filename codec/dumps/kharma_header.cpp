@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "codec/dumps/dump_header.hpp"
-#include "codec/dumps/input_deck.hpp"
+#include "codec/dumps/header_physics.hpp"
 
 namespace slowlight {
 namespace {
@@ -50,12 +50,21 @@ Coordinates read_coordinates(const InputDeck& deck, double inner_edge) {
   return coordinates;
 }
 
+/// `read_kharma_physics` has the last word.
+double read_first_gamma(const InputDeck& deck) {
+  if (!deck.has("GRMHD/gamma") && !deck.has("eos/gamma")) {
+    require_ideal_gas(deck);
+    throw Error("its input deck lacks both eos/gamma and GRMHD/gamma");
+  }
+  return deck.number(deck.has("GRMHD/gamma") ? "GRMHD/gamma" : "eos/gamma");
+}
+
 Simulation read_simulation(const hdf5::File& file) {
   const InputDeck deck(file.text({"Input", "File"}));
   const std::vector<double> domain = file.values<double>({"Info", "RootGridDomain"}, 9);
   Simulation simulation{.coordinates = read_coordinates(deck, domain[0]),
                         .cells = read_index3(file, "RootGridSize"),
-                        .gamma = deck.number("GRMHD/gamma")};
+                        .gamma = read_first_gamma(deck)};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     simulation.start[axis] = domain[3 * axis];
     simulation.step[axis] = (domain[3 * axis + 1] - domain[3 * axis]) / simulation.cells[axis];
@@ -67,6 +76,7 @@ Simulation read_simulation(const hdf5::File& file) {
     simulation.gamma_electrons = deck.number("electrons/gamma_e", simulation.gamma_electrons);
     simulation.gamma_ions = deck.number("electrons/gamma_p", simulation.gamma_ions);
   }
+  read_kharma_physics(deck, simulation);
   return simulation;
 }
 

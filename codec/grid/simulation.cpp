@@ -140,6 +140,19 @@ std::optional<std::string> find_difference(const Simulation& a, const Simulation
       return fmt::format("{} ({} and {})", ours[index].first, ours[index].second, theirs[index].second);
     }
   }
+  if (a.weights != b.weights) {
+    return "their molecular weights";
+  }
+  if (a.scale != b.scale) {
+    return fmt::format("the units that {} fixes", a.scale.value_or(b.scale.value_or(FixedScale())).item);
+  }
+  if (a.primitive_names != b.primitive_names) {
+    return fmt::format("prim_names ([{}] and [{}])", fmt::join(a.primitive_names, ", "),
+                       fmt::join(b.primitive_names, ", "));
+  }
+  if (a.obstacle != b.obstacle) {
+    return fmt::format("their physics (of one, {})", a.obstacle.empty() ? b.obstacle : a.obstacle);
+  }
   return std::nullopt;
 }
 

@@ -33,6 +33,22 @@ struct Coordinates {
   double horizon_radius() const;
 };
 
+/// The mass of the gas for each ion, each electron and each particle of either kind, in proton masses.
+struct MolecularWeights {
+  double ion, electron, mean;
+  bool has_temperature;  ///< whether a ninth primitive holds that of the fluid, in m_e c^2
+
+  bool operator==(const MolecularWeights&) const = default;
+};
+
+/// The units of a run that is not free of scale, such as one that cools.
+struct FixedScale {
+  std::string item;  ///< that of the header which says so
+  double length_cm, mass_unit_g;
+
+  bool operator==(const FixedScale&) const = default;
+};
+
 /// What all states of one run share.
 struct Simulation {
   Coordinates coordinates;
@@ -41,12 +57,19 @@ struct Simulation {
   double gamma = 0;
   double gamma_electrons = 4.0 / 3, gamma_ions = 5.0 / 3;
 
+  // Manifests and captures lack these. An archive has them in the headers of its dumps.
+  std::optional<MolecularWeights> weights;
+  std::optional<FixedScale> scale;
+  std::vector<std::string> primitive_names;  ///< of an iharm dump
+  std::vector<std::string> unknown_items;    ///< of the header's coordinates
+  std::string obstacle;                      ///< why the run can be archived but not rendered, if it cannot
+
   double centre(int axis, double index) const { return start[axis] + (index + 0.5) * step[axis]; }
   double end(int axis) const { return start[axis] + cells[axis] * step[axis]; }
   double inner_radius() const { return std::exp(start[0]); }
   double outer_radius() const { return std::exp(end(0)); }
 
-  /// Every real-valued member, by the name that files and messages use.
+  /// Every real-valued member that manifests have, by the name that files and messages use.
   std::vector<std::pair<const char*, double*>> named_values();
   std::vector<std::pair<const char*, double>> named_values() const;
 };

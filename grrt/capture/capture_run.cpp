@@ -163,7 +163,8 @@ class CaptureRun {
         job_.output.begin(true);
       }
       const auto record = [&](std::vector<Frame>&& views) {
-        const SampleSorter sorter(views[0], pixels, plasma_units(scene.views[0].models[0]), catalog.simulation.gamma);
+        const SampleSorter sorter(views[0], pixels, plasma_units(scene.views[0].models[0], catalog.simulation),
+                                  catalog.simulation.gamma);
         std::vector<PixelLight>& frame_light = light[views[0].index];
         for (std::size_t ray = 0; ray < pixels.size(); ray += kBlockRays) {
           CaptureRows rows = sorter.rows(ray, std::min(kBlockRays, pixels.size() - ray), device_.threads());

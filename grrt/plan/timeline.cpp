@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "grrt/source/renderable.hpp"
 #include "kernels/platform/errors.hpp"
 
 namespace slowlight {
@@ -18,19 +19,6 @@ constexpr double kSlackTg = 1e-3;
 double max_lead_tg(double radius, double camera_radius, double spin) {
   radius = std::min(radius, camera_radius);
   return radius + 4 * std::log((radius - 2) / 2 * camera_radius / (camera_radius - 2)) + 2 * spin * spin / (radius - 2);
-}
-
-void require_whole_grid(const Simulation& simulation, const std::filesystem::path& input) {
-  const double range = simulation.coordinates.x2_range();
-  if (simulation.start[1] > 1e-3 * range || simulation.end(1) < (1 - 1e-3) * range) {
-    throw InputError(
-        fmt::format("cannot render '{}': its grid covers x2 = {:g} to {:g}, and not both poles. Use a whole dump.",
-                    input.string(), simulation.start[1], simulation.end(1)));
-  }
-  if (simulation.outer_radius() < 3) {
-    throw InputError(fmt::format("cannot render '{}': its grid ends at r = {:g} M. Use a whole dump.", input.string(),
-                                 simulation.outer_radius()));
-  }
 }
 
 /// The camera's angles refer to the disc's axis, so a retrograde hole is seen from the other side. The jet that
@@ -163,7 +151,7 @@ Timeline Timeline::with_frames(const std::vector<int>& frames) const {
 }
 
 Timeline resolve_timeline(RenderConfig& config, const FluidCatalog& catalog) {
-  require_whole_grid(catalog.simulation, config.input);
+  require_renderable(catalog.simulation, config);
   FramesConfig& frames = config.frames;
   const double camera_radius = config.camera.radius_rg;
   const bool moves = catalog.is_analytic() ? catalog.analytic.angular_speed != 0 : catalog.times_tg.size() > 1;

@@ -84,9 +84,9 @@ LightTransport::LightTransport(const SceneContext& shared, const View& view, std
   for (const Model& model : view.models) {
     const auto electrons = std::ranges::find(shared.electrons, electron_model(model.plasma, shared.catalog.simulation));
     for (const double frequency : model.frequencies_hz) {
-      channels_.push_back({shared.radiation.make(model, plasma_units(model), frequency),
+      channels_.push_back({shared.radiation.make(model, plasma_units(model, shared.catalog.simulation), frequency),
                            static_cast<int>(electrons - shared.electrons.begin())});
-      units_.push_back(plane_units(plasma_units(model), frequency));
+      units_.push_back(plane_units(plasma_units(model, shared.catalog.simulation), frequency));
     }
   }
   const std::size_t most = std::min<std::size_t>(kMaxChannels, kMaxBeams / tracks);

@@ -1,6 +1,7 @@
 #include "grrt/source/open_source.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numbers>
@@ -107,7 +108,13 @@ std::unique_ptr<FluidSource> open_source(const RenderConfig& config, Device& dev
   if (config.source.is_set()) {
     return std::make_unique<AnalyticSource>(analytic_model(config));
   }
-  return open_fluid(config.input, device, reporter, config.plasma.entropy);
+  std::unique_ptr<FluidSource> source = open_fluid(config.input, device, reporter, config.plasma.entropy);
+  if (const std::vector<std::string>& unknown = source->catalog().simulation.unknown_items; !unknown.empty()) {
+    reporter.warn(
+        fmt::format("the input deck has {}, which no known KHARMA reads. If yours does, the grid may be misread.",
+                    fmt::join(unknown, ", ")));
+  }
+  return source;
 }
 
 }  // namespace slowlight

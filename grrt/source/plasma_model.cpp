@@ -51,11 +51,12 @@ Radiation RadiationLibrary::make(const Model& model, const PlasmaUnits& units, d
   return radiation;
 }
 
-PlasmaUnits plasma_units(const Model& model) {
+PlasmaUnits plasma_units(const Model& model, const Simulation& simulation) {
   PlasmaUnits units{model.black_hole.length_cm(), 1, model.plasma.reverse_field ? -1.0 : 1.0};  // of an analytic source
   if (!model.source.is_set()) {
     const double density = model.plasma.mass_unit_g / std::pow(units.length_cm, 3);
-    units.electrons_per_cm3 = density / (cgs::kProtonMass + cgs::kElectronMass);
+    const double electron_weight = simulation.weights ? simulation.weights->electron : 1;
+    units.electrons_per_cm3 = density / ((cgs::kProtonMass + cgs::kElectronMass) * electron_weight);
     units.field_gauss *= cgs::kLightSpeed * std::sqrt(4 * std::numbers::pi * density);
   }
   return units;
@@ -63,16 +64,25 @@ PlasmaUnits plasma_units(const Model& model) {
 
 ElectronModel electron_model(const PlasmaConfig& plasma, const Simulation& simulation) {
   const bool is_fixed = plasma.temperature == Temperature::kFixedRatio;
-  return {plasma.temperature == Temperature::kCriticalBeta ? ElectronModel::Kind::kCriticalBeta
-          : plasma.temperature == Temperature::kSimulation ? ElectronModel::Kind::kSimulation
-                                                           : ElectronModel::Kind::kRHigh,
-          static_cast<float>(is_fixed ? plasma.ratio : plasma.r_low),
-          static_cast<float>(is_fixed ? plasma.ratio : plasma.r_high),
-          static_cast<float>(plasma.beta_crit),
-          static_cast<float>(plasma.electron_share),
-          static_cast<float>(simulation.gamma),
-          static_cast<float>(simulation.gamma_electrons),
-          static_cast<float>(simulation.gamma_ions)};
+  ElectronModel model{plasma.temperature == Temperature::kCriticalBeta ? ElectronModel::Kind::kCriticalBeta
+                      : plasma.temperature == Temperature::kSimulation ? ElectronModel::Kind::kSimulation
+                                                                       : ElectronModel::Kind::kRHigh,
+                      static_cast<float>(is_fixed ? plasma.ratio : plasma.r_low),
+                      static_cast<float>(is_fixed ? plasma.ratio : plasma.r_high),
+                      static_cast<float>(plasma.beta_crit),
+                      static_cast<float>(plasma.electron_share),
+                      static_cast<float>(simulation.gamma),
+                      static_cast<float>(simulation.gamma_electrons),
+                      static_cast<float>(simulation.gamma_ions)};
+  if (const auto& weights = simulation.weights; weights && weights->has_temperature) {
+    model.electron_fraction = static_cast<float>(weights->mean / weights->electron);
+    model.ion_fraction = static_cast<float>(weights->mean / weights->ion);
+  } else if (weights) {
+    // The same rule, with the fluid's temperature from its pressure: (gamma - 1) u = n_e k T_e + n_i k T_i.
+    model.gamma_electrons = static_cast<float>(1 + (simulation.gamma - 1) * weights->electron);
+    model.gamma_ions = static_cast<float>(1 + (simulation.gamma - 1) * weights->ion);
+  }
+  return model;
 }
 
 PlasmaCuts plasma_cuts(const PlasmaConfig& plasma, const Simulation& simulation) {

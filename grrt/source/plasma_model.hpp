@@ -24,7 +24,7 @@ class RadiationLibrary {
   std::map<std::vector<double>, DeviceArray<float>> tables_;
 };
 
-PlasmaUnits plasma_units(const Model& model);
+PlasmaUnits plasma_units(const Model& model, const Simulation& simulation);
 ElectronModel electron_model(const PlasmaConfig& plasma, const Simulation& simulation);
 PlasmaCuts plasma_cuts(const PlasmaConfig& plasma, const Simulation& simulation);
 /// Each different one, in the order in which the views have them.

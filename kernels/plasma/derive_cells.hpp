@@ -20,8 +20,12 @@ struct ElectronModel {
   float r_low, r_high, beta_crit;
   float largest_share;  ///< of T_e in T_e + T_i, for the critical beta
   float gamma, gamma_electrons, gamma_ions;
+  /// Their shares of all particles. If they are set, the fluid's temperature takes the place of the entropy.
+  float electron_fraction = 0, ion_fraction = 0;
 
   static constexpr float kLeastTemperature = 1e-3F;
+
+  SLOWLIGHT_INLINE bool reads_entropy() const { return kind == Kind::kSimulation || electron_fraction > 0; }
 
   template <class Real>
   SLOWLIGHT_INLINE Real temperature(Real density, Real internal_energy, Real field_squared, Real entropy) const {
@@ -33,6 +37,9 @@ struct ElectronModel {
     const Real inverse_beta = field_squared * (beta_crit / (2 * (gamma - 1))) / internal_energy;
     const Real ratio = kind == Kind::kRHigh ? r_low + (r_high - r_low) / (1.F + square(min(inverse_beta, 1e9F)))
                                             : fast_exp(1.F / max(inverse_beta, 0.02F)) * (1 / largest_share) - 1.F;
+    if (electron_fraction > 0) {
+      return clamp(entropy / (electron_fraction + ion_fraction * ratio), kLeastTemperature, 1e12F);
+    }
     const Real temperature = kMassRatio * (gamma_electrons - 1) * (gamma_ions - 1) * internal_energy /
                              (density * ((gamma_ions - 1) + (gamma_electrons - 1) * ratio));
     return clamp(temperature, kLeastTemperature, 1e12F);
@@ -127,7 +134,7 @@ struct DeriveCells {
       const Vec3<Real> velocity{channel(2), channel(3), channel(4)};
       const Vec3<Real> field{channel(5), channel(6), channel(7)};
       const std::size_t place = in_first_state + (first_place + state) * stride;
-      const Real entropy = electrons[0].kind == ElectronModel::Kind::kSimulation
+      const Real entropy = electrons[0].reads_entropy()
                                ? gather<Real, 4>([&](int lane) { return records[place + lane].values.data(); })[0]
                                : Real(0.F);
       const Fluid<Real> fluid = derive(channel(0), channel(1), entropy, velocity, field,
@@ -167,8 +174,9 @@ struct DeriveCells {
   SLOWLIGHT_INLINE Fluid<Real> derive(Real density, Real energy, Real entropy, const Vec3<Real>& velocity,
                                       const Vec3<Real>& field, Real field_squared) const {
     // Any NaN or infinity makes the sum fail its test.
-    const Mask<Real> valid =
-        density > 0.F && energy > 0.F && density + energy + field_squared + dot(velocity, velocity) < 1e30F;
+    const Real heat = electrons[0].reads_entropy() ? entropy : energy;
+    const Mask<Real> valid = density > 0.F && energy > 0.F && heat > 0.F && heat < 1e30F &&
+                             density + energy + field_squared + dot(velocity, velocity) < 1e30F;
     const Real zero = 0.F;
     const Vec3<Real> none{zero, zero, zero};
     return {.density = select(valid, density, zero),

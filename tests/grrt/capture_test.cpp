@@ -25,7 +25,7 @@ TEST_P(Capture, ReadsBackEqualToWhatWasComputed) {
   Renderer({resolve_timeline(config, source->catalog()), {view}}, *source, device)
       .render([&](std::vector<Frame>&& views) { frame = std::move(views[0]); }, silent);
 
-  const SampleSorter sorter(frame, view.sample.pixels, plasma_units(view.models[0]), simulation.gamma);
+  const SampleSorter sorter(frame, view.sample.pixels, plasma_units(view.models[0], simulation), simulation.gamma);
   const RowTransfer transfer(config, simulation);
   const TempFolder folder;
   CaptureWriter writer(folder / "capture.h5", 2, {.chunk_rows = 1000});

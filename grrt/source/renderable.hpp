@@ -1,0 +1,11 @@
+#pragma once
+
+#include "codec/grid/simulation.hpp"
+#include "grrt/config/render_config.hpp"
+
+namespace slowlight {
+
+/// Throws an InputError if the images of this config would misrepresent the run.
+void require_renderable(const Simulation& simulation, const RenderConfig& config);
+
+}  // namespace slowlight
