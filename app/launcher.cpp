@@ -28,8 +28,11 @@ std::optional<int> number_variable(const char* name) { return whole_number_in(va
 
 std::optional<Launch> launch_by(const char* index_name, const char* count_name) {
   const std::optional<int> count = number_variable(count_name);
-  if (count.value_or(0) <= 1) {
-    return count ? std::optional(Launch{}) : std::nullopt;
+  if (!count) {
+    return std::nullopt;
+  }
+  if (*count <= 1) {
+    return Launch{};
   }
   const std::optional<int> index = number_variable(index_name);
   if (!index || *index >= *count) {
@@ -75,13 +78,20 @@ bool is_typed_into_slurm_shell() {
 /// A batch script has SLURM_NTASKS and SLURM_PROCID too. Only a step has SLURM_STEP_NUM_TASKS, and the one in which
 /// salloc runs its shell has an id near 2^32.
 std::optional<Launch> srun_launch() {
-  if (!number_variable("SLURM_STEP_ID") || is_typed_into_slurm_shell()) {
+  if (!number_variable("SLURM_STEP_ID")) {
     return std::nullopt;
+  }
+  if (is_typed_into_slurm_shell()) {
+    return Launch{};
   }
   std::optional<Launch> launch = launch_by("SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
   if (launch) {
     const std::optional<int> on_node =
         tasks_on_node(variable("SLURM_STEP_TASKS_PER_NODE"), number_variable("SLURM_NODEID").value_or(0));
+    // A batch job that was submitted from within a step inherits that step's variables, but lists only its own task.
+    if (on_node > 1 && variable("SLURM_GTIDS") == "0") {
+      return Launch{};
+    }
     launch->index_on_machine = number_variable("SLURM_LOCALID").value_or(launch->index);
     launch->count_on_machine = std::max(on_node.value_or(launch->count), 1);
     const double node_cores = number_variable("SLURM_CPUS_ON_NODE").value_or(std::thread::hardware_concurrency());
@@ -102,14 +112,11 @@ std::optional<Launch> find_launch() {
                                        "OMPI_COMM_WORLD_LOCAL_SIZE")) {
     return ranks;
   }
-  const std::optional<Launch> step = srun_launch();
-  const bool is_pmi_of_step = step && variable("MPI_LOCALNRANKS").empty() &&  // which MPICH's mpirun would have set
-                              number_variable("PMI_SIZE").value_or(step->count) == step->count;
-  if (is_pmi_of_step) {
+  // srun --mpi=pmi2 sets PMI_SIZE too, but only MPICH's mpirun sets MPI_LOCALNRANKS.
+  if (const auto step = variable("MPI_LOCALNRANKS").empty() ? srun_launch() : std::nullopt) {
     return step;
   }
-  const auto ranks = mpirun_launch("PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS");
-  return ranks ? ranks : step;
+  return mpirun_launch("PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS");
 }
 
 bool launcher_speaks(Protocol protocol) {
@@ -119,11 +126,9 @@ bool launcher_speaks(Protocol protocol) {
   if (protocol == Protocol::kOpenMpi) {
     return has_any({"OMPI_COMM_WORLD_SIZE"});
   }
-  // A shell under srun has these as well, and MPI would wait there for tasks that run no such command.
-  return !is_typed_into_slurm_shell() &&
-         (protocol == Protocol::kPmi
-              ? has_any({"PMI_FD", "PMI_PORT"})
-              : has_any({"PMIX_SERVER_URI", "PMIX_SERVER_URI2", "PMIX_SERVER_URI21", "PMIX_SERVER_URI4"}));
+  return protocol == Protocol::kPmi
+             ? has_any({"PMI_FD", "PMI_PORT"})
+             : has_any({"PMIX_SERVER_URI", "PMIX_SERVER_URI2", "PMIX_SERVER_URI21", "PMIX_SERVER_URI4"});
 }
 
 }  // namespace slowlight

@@ -15,7 +15,7 @@ struct Launch {
   bool is_slurm_step = false;
 };
 
-/// Nothing for a plain command, be it in a batch script or in a shell on a compute node.
+/// A plain command, be it in a batch script or in a shell on a compute node, has none or a launch of one process.
 std::optional<Launch> find_launch();
 
 enum class Protocol : std::uint8_t { kOpenMpi, kPmi, kPmix };

@@ -11,14 +11,14 @@
 namespace slowlight {
 namespace {
 
-using namespace std::chrono;
+namespace chrono = std::chrono;
 
-constexpr sys_days kEpoch = 1858y / November / 17;
+constexpr chrono::sys_days kEpoch = chrono::year(1858) / 11 / 17;
 
-constexpr double days_since_epoch(sys_days date) { return static_cast<double>((date - kEpoch).count()); }
+constexpr double days_since_epoch(chrono::sys_days date) { return static_cast<double>((date - kEpoch).count()); }
 
 bool has_four_digit_year(double date) {
-  return date >= days_since_epoch(0y / January / 1) && date < days_since_epoch(9999y / December / 31);
+  return date >= days_since_epoch(chrono::year(0) / 1 / 1) && date < days_since_epoch(chrono::year(9999) / 12 / 31);
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ std::optional<double> modified_julian_date(std::string_view text) {
     return std::nullopt;
   }
   const auto part = [&](int index) { return leading_number(parts.str(index)).value_or(LeadingNumber{}).value; };
-  const year_month_day date = year(std::stoi(parts[1])) / std::stoi(parts[2]) / std::stoi(parts[3]);
+  const chrono::year_month_day date = chrono::year(std::stoi(parts[1])) / std::stoi(parts[2]) / std::stoi(parts[3]);
   return date.ok() ? std::optional(days_since_epoch(date) + (part(4) + (part(5) + part(6) / 60) / 60) / 24)
                    : std::nullopt;
 }
@@ -44,9 +44,9 @@ std::optional<std::string> iso_date(double modified_julian_date) {
   if (!has_four_digit_year(modified_julian_date)) {
     return std::nullopt;
   }
-  const auto moment = kEpoch + milliseconds(std::llround(modified_julian_date * 86400e3));
-  const year_month_day date = floor<days>(moment);
-  const hh_mm_ss clock(moment - floor<days>(moment));
+  const auto moment = kEpoch + chrono::milliseconds(std::llround(modified_julian_date * 86400e3));
+  const chrono::year_month_day date = chrono::floor<chrono::days>(moment);
+  const chrono::hh_mm_ss clock(moment - chrono::floor<chrono::days>(moment));
   return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}", static_cast<int>(date.year()),
                      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
                      clock.minutes().count(), clock.seconds().count(), clock.subseconds().count());

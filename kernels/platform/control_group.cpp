@@ -35,8 +35,8 @@ ControlGroupLimits control_group_limits(const fs::path& root) {
   // Lines are "4:cpu,cpuacct:/path" in version 1, which has a folder for each controller, and "0::/path" in version 2.
   for (std::string id, controllers, path;
        std::getline(groups, id, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path);) {
-    for (const std::string folder : {"", "cpu", "memory", "cpu,cpuacct"}) {
-      if (("," + controllers + ",").find("," + folder + ",") == std::string::npos) {
+    for (const char* folder : {"", "cpu", "memory", "cpu,cpuacct"}) {
+      if (("," + controllers + ",").find(std::string(",") + folder + ",") == std::string::npos) {
         continue;
       }
       // A container has its own group mounted at the top, so the walk goes on through folders that are absent.

@@ -1,8 +1,10 @@
+import fcntl
 import json
 import os
 import re
 import shutil
 import subprocess
+import termios
 
 import pytest
 from conftest import PROGRAM, SOURCE
@@ -149,6 +151,7 @@ def test_slurm_script_runs_a_job_array(work):
         ({**srun_task(1, 3), "PMIX_RANK": "1"}, [1]),
         ({**srun_task(0, 2), "PMI_RANK": "2", "PMI_SIZE": "3", "MPI_LOCALNRANKS": "2"}, [2]),  # MPICH's mpirun
         (srun_task(0, 1, NTASKS=3), [0, 1, 2]),
+        (srun_task(0, 3, STEP_TASKS_PER_NODE=3, GTIDS=0), [0, 1, 2]),  # a batch script, submitted from a step
         (srun_task(0, 3, STEP_ID=4294967290), [0, 1, 2]),  # the shell of salloc
         ({**os.environ, "SLURM_JOB_ID": "7", "SLURM_NTASKS": "3", "SLURM_PROCID": "0"}, [0, 1, 2]),  # a batch script
     ],
@@ -156,6 +159,19 @@ def test_slurm_script_runs_a_job_array(work):
 def test_only_tasks_of_one_step_share_the_frames(work, environment, frames):
     work.render(env=environment)
     assert sorted(path.name for path in stamps(work, "out")) == [f"frame_0000{n}_230GHz.h5" for n in frames]
+
+
+def test_command_typed_into_the_shell_of_a_step_runs_alone(work):
+    environment = {**srun_task(0, 3, PTY_PORT=1), "PMI_RANK": "0", "PMI_SIZE": "3"}
+    work.render("output=nested", env=environment, start_new_session=True)
+    assert len(stamps(work, "nested")) == 1
+    leader, terminal = os.openpty()
+    work.render(
+        env=environment, stdin=terminal, start_new_session=True, preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    )
+    os.close(leader)
+    os.close(terminal)
+    assert len(stamps(work, "out")) == 3
 
 
 def test_named_shard_takes_the_place_of_the_task_number(work):
