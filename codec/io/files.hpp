@@ -91,6 +91,10 @@ struct FileStamp {
   std::uint64_t inode, size;
   std::int64_t modified_ns, changed_ns;
 
+  /// Unlike equality, this outlasts a new name, link or owner.
+  bool has_same_contents(const std::optional<FileStamp>& now) const {
+    return now && now->inode == inode && now->size == size && now->modified_ns == modified_ns;
+  }
   bool operator==(const FileStamp&) const = default;
 };
 /// Nothing if there is no such file.

@@ -2,6 +2,7 @@
 
 #include "codec/dumps/dump_source.hpp"
 #include "codec/dumps/dump_writer.hpp"
+#include "codec/dumps/gaps.hpp"
 #include "tests/support/support.hpp"
 
 namespace slowlight {
@@ -11,9 +12,9 @@ using testing::ElementsAre;
 
 class DumpFolder : public testing::Test {
  protected:
-  void add(const std::string& name, double time_tg, double spin = 0.5) {
+  void add(const std::string& name, double time_tg, double spin = 0.5, float value = 1) {
     const Simulation simulation{.coordinates = {.spin = spin}, .cells = {4, 4, 2}, .step = {1, 1, 1}, .gamma = 1.5};
-    write_kharma_dump(work_ / name, simulation, time_tg, std::vector<float>(256, 1));
+    write_kharma_dump(work_ / name, simulation, time_tg, std::vector<float>(256, value));
   }
   std::vector<std::string> names() {
     std::vector<std::string> found;
@@ -72,6 +73,46 @@ TEST_F(DumpFolder, WarnsOfAMissingFile) {
   }
   EXPECT_EQ(names().size(), 8);
   EXPECT_THAT(notes_.text, HasSubstr("from t = 3.00 to 5.00"));
+}
+
+TEST_F(DumpFolder, RefusesATimeThatARestartRedidUnderANewNumber) {
+  add("torus.out0.00001.phdf", 1);
+  add("torus.out0.00002.phdf", 1, 0.5, 1.0000001F);
+  EXPECT_THAT(names(), ElementsAre("torus.out0.00001.phdf"));
+  add("torus.out0.00002.phdf", 1, 0.5, 1.01F);
+  EXPECT_THAT(refused(), AllOf(HasSubstr("other fluid"), HasSubstr("00001"), HasSubstr("00002")));
+}
+
+TEST_F(DumpFolder, DoesNotMistakeADumpThatWasCutOffForAFileWithoutFluid) {
+  add("dump_1.h5", 1);
+  for (const auto& [name, item] : std::map<std::string, std::string>{
+           {"dump_2.h5", "header/n1"}, {"dump_final.h5", ""}, {"torus.out0.final.phdf", "Levels"}}) {
+    hdf5::File file = hdf5::File::create_in_memory();
+    if (!item.empty()) {
+      file.write({item}, 1);
+    }
+    publish_file(work_ / name, file.image(), Durability::kAtomic);
+    EXPECT_THAT(refused(), AllOf(HasSubstr(name), HasSubstr("killed in mid-write")));
+    fs::remove(work_ / name);
+  }
+}
+
+TEST(Gaps, AreFoundWhereverTheyLieAndNowhereElse) {
+  const auto starts = [](const std::vector<double>& times_tg) {
+    std::vector<double> found;
+    std::ranges::transform(find_gaps(times_tg), std::back_inserter(found), &Gap::from_tg);
+    return found;
+  };
+  EXPECT_THAT(starts({0, 30, 31, 32, 33}), ElementsAre(0));
+  EXPECT_THAT(starts({0, 1, 30, 31, 32}), ElementsAre(1));
+  EXPECT_THAT(starts({0, 1, 2, 3, 30, 31}), ElementsAre(3));
+  EXPECT_THAT(starts({0, 1, 30}), ElementsAre(1));
+  EXPECT_THAT(starts({0, 1, 2, 3, 5, 7, 8, 10, 11, 12, 13}), ElementsAre(3, 5, 8));
+  EXPECT_THAT(starts({0, 5, 10, 15, 20, 21, 22, 23, 24}), ElementsAre());  // a change of cadence
+  EXPECT_THAT(starts({0, 1, 2, 3, 4, 9, 14, 19, 24}), ElementsAre());
+  EXPECT_THAT(starts({0, 5, 10, 15, 15.003}), ElementsAre());  // a final dump
+  EXPECT_THAT(starts({0, 5, 10, 10.003, 15, 20, 25}), ElementsAre());
+  EXPECT_THAT(starts({0, 0.12, 0.21, 0.33, 0.42, 0.51, 0.6}), ElementsAre());  // jitter
 }
 
 std::vector<float> load_tiles(const fs::path& dump, const std::vector<int>& tiles, std::size_t& bytes_read) {

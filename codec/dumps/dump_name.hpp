@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace slowlight {
+
+/// A name such as torus.out0.00012.phdf or dump_00000012.h5.
+struct DumpName {
+  std::filesystem::path path;
+  std::string prefix;  ///< all before the number; a simulation's dumps share it
+  std::uint64_t number = 0;
+  bool is_numbered;  ///< unlike `final`
+
+  explicit DumpName(const std::filesystem::path& file);
+
+  /// KHARMA's output block, such as "out0".
+  std::string stream() const;
+  /// The name with `#` for each number, and for KHARMA's `final` and `now`. All that one job writes share it.
+  std::string pattern() const;
+};
+
+/// The files of a folder that may be dumps, with each prefix's numbers in order. Where several hold one time, the first
+/// is most likely the simulation's own and the others copies: numbered names come first, and among them those with
+/// `known_prefix`, then the commonest prefix, then the oldest.
+std::vector<DumpName> list_dump_names(const std::filesystem::path& folder, const std::string& known_prefix);
+
+}  // namespace slowlight
