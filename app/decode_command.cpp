@@ -32,8 +32,8 @@ void add_decode_command(CLI::App& app, Reporter& reporter) {
   command->callback([arguments, &reporter] {
     const Stopwatch stopwatch;
     Device device(choose_backend(arguments->device), arguments->threads);
-    const DecodeSummary summary =
-        decode_archive(Archive(arguments->archive), arguments->folder, arguments->request, device, reporter);
+    const DecodeSummary summary = decode_archive(open_archive(arguments->archive, reporter), arguments->folder,
+                                                 arguments->request, device, reporter);
     if (summary.present > 0) {
       reporter.note(fmt::format("Kept {} that the folder already had.", counted(summary.present, "dump")));
     }

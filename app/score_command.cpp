@@ -31,7 +31,7 @@ void add_score_command(CLI::App& app, Reporter& reporter) {
       throw InputError(fmt::format("cannot draw '{}': the plot is SVG. End its name with .svg.", arguments->plot));
     }
     Device device(Backend::kCpu, arguments->threads);
-    const Archive archive(arguments->archive);
+    const Archive archive = open_archive(arguments->archive, reporter);
     const ArchiveScore score =
         score_archive(archive, find_dumps(arguments->dumps, reporter), arguments->options, device, reporter);
     fmt::print("{}", arguments->json ? score_json(score) : score_table(score));

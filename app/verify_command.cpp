@@ -50,7 +50,21 @@ void add_verify_command(CLI::App& app, Reporter& reporter) {
   command->callback([arguments, &reporter] {
     Device device(choose_backend(arguments->device), arguments->threads);
     const Archive archive(arguments->archive);
-    if (const std::vector<std::string> faults = verify_archive(archive, device, reporter); !faults.empty()) {
+    const NumberedFiles unlisted = archive.unlisted_files();
+    // A writer lists its files a moment after it has made them.
+    const bool is_growing = std::filesystem::exists(archive.folder() / kAppendingMarkName) ||
+                            Archive(archive.folder()).manifest().times_tg != archive.manifest().times_tg;
+    if (is_growing || unlisted.empty()) {
+      archive.report(reporter);
+    }
+    std::vector<std::string> faults = verify_archive(archive, device, reporter);
+    if (!faults.empty()) {
+      faults.emplace_back("If there is no copy, `slowlight repair --check-tiles` makes a sound archive of the rest.");
+    }
+    if (!is_growing && !unlisted.empty()) {
+      faults.push_back(explain_unlisted(archive.folder(), unlisted));
+    }
+    if (!faults.empty()) {
       throw InputError(fmt::format("{}", fmt::join(faults, "\n")));
     }
     fmt::print("'{}' is sound: {} in {} decode, and every checksum matches.\n", arguments->archive,

@@ -29,6 +29,7 @@ std::unique_ptr<FluidSource> open_fluid(const std::filesystem::path& path, Devic
   std::optional<RefinedMesh> mesh;
   if (looks_like_archive(path)) {
     auto stored = std::make_unique<ArchiveSource>(path, device, entropy);
+    stored->archive().report(reporter);
     if (stored->archive().manifest().layout.blocks.refined) {
       mesh = RefinedMesh::of(stored->archive());
     }

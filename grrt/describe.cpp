@@ -43,10 +43,8 @@ Json describe_fluid(std::string_view kind, DumpFormat format, const Simulation& 
 }
 
 Json describe_dumps(const DumpSeries& series, bool is_folder) {
-  std::vector<double> times;
-  std::ranges::transform(series.dumps, std::back_inserter(times), &DumpEntry::time_tg);
   Json json = describe_fluid(is_folder ? "folder of dumps" : "dump", series.first.format, series.first.simulation,
-                             series.first.layout, times);
+                             series.first.layout, times_of(series.dumps));
   json["bytes"] = series.stored_bytes;
   return json;
 }
@@ -61,7 +59,7 @@ Json describe_archive(const Archive& archive) {
   }
   Json json = describe_fluid("archive", manifest.dump_format, manifest.simulation, manifest.layout, manifest.times_tg);
   json.update(Json{{"dropped_fields", manifest.dropped},
-                   {"format_version", kFormatVersion},
+                   {"format_version", manifest.version()},
                    {"profile", manifest.settings.profile},
                    {"settings", describe(manifest.settings)},
                    {"anchors", manifest.anchors.size()},
@@ -133,7 +131,7 @@ std::string as_table(const Json& json) {
 }  // namespace
 
 std::string describe_path(const std::filesystem::path& path, bool as_json, Reporter& reporter) {
-  const Json json = looks_like_archive(path) ? describe_archive(Archive(path))
+  const Json json = looks_like_archive(path) ? describe_archive(open_archive(path, reporter))
                     : is_capture_file(path)  ? describe_capture(path)
                     : is_image_file(path)
                         ? describe_image(read_image(path))

@@ -6,6 +6,8 @@
 #include <fstream>
 
 #include "codec/archive/recorded_simulation.hpp"
+#include "codec/dumps/gaps.hpp"
+#include "codec/io/text.hpp"
 
 namespace slowlight {
 namespace {
@@ -25,23 +27,30 @@ Manifest load_manifest(const fs::path& folder) {
         "authors, which is another format. Decode it with that package, then run `slowlight encode` on the dumps.",
         folder.string()));
   }
+  if (!fs::exists(folder / kManifestName) && !find_numbered_files(folder).empty()) {
+    throw InputError(
+        fmt::format("cannot read the archive '{}': it has no {}. Run `slowlight repair` on it, to rebuild that from "
+                    "the other files.",
+                    folder.string(), kManifestName));
+  }
   if (!fs::exists(folder / kManifestName)) {
     throw InputError(fmt::format(
         "cannot read the archive '{}': {}. An archive is a folder that `slowlight encode` or `watch` has made.",
         folder.string(), fs::exists(folder) ? fmt::format("it has no {}", kManifestName) : "no such file or folder"));
   }
   try {
-    return parse_manifest(read_text(folder / kManifestName, std::size_t{1} << 30), folder);
+    return parse_manifest(read_text(folder / kManifestName, kMostManifestBytes), folder);
   } catch (const Damage& damage) {
-    throw InputError(fmt::format("'{}' is damaged: {}. This affects all times. Restore the file from a copy.",
-                                 (folder / kManifestName).string(), damage.what()));
+    throw InputError(
+        fmt::format("'{}' is damaged: {}. Run `slowlight repair` on the archive, to rebuild it from the other files.",
+                    (folder / kManifestName).string(), damage.what()));
   }
 }
 
 }  // namespace
 
 bool looks_like_archive(const fs::path& path) {
-  return fs::exists(path / kManifestName) || fs::exists(path / anchor_file_name(0)) || is_zip_file(path);
+  return fs::exists(path / kManifestName) || !find_numbered_files(path).empty() || is_zip_file(path);
 }
 
 Archive::Archive(const fs::path& folder) : Archive(folder, load_manifest(folder)) {
@@ -59,7 +68,8 @@ std::size_t Archive::stored_bytes() const {
 }
 
 fs::path Archive::path_of(FileId file) const {
-  return folder_ / (file.is_anchor ? anchor_file_name(file.number) : group_file_name(file.number));
+  const int number = manifest_.file_number(file.number);
+  return folder_ / (file.is_anchor ? anchor_file_name(number) : group_file_name(number));
 }
 
 std::optional<int> Archive::state_at(double time_tg) const {
@@ -90,6 +100,21 @@ std::vector<FileId> Archive::files() const {
   return files;
 }
 
+NumberedFiles Archive::unlisted_files() const {
+  NumberedFiles unlisted = find_numbered_files(folder_);
+  for (const FileId file : manifest_.anchors.empty() ? std::vector<FileId>() : files()) {
+    (file.is_anchor ? unlisted.anchors : unlisted.groups).erase(manifest_.file_number(file.number));
+  }
+  return unlisted;
+}
+
+void Archive::report(Reporter& reporter) const {
+  if (const NumberedFiles unlisted = unlisted_files(); !unlisted.empty()) {
+    reporter.warn(explain_unlisted(folder_, unlisted));
+  }
+  warn_of_gaps(find_gaps(manifest_.times_tg), reporter);
+}
+
 void Archive::reject(FileId file, std::string_view problem) const {
   StateRange lost = states_in(file);
   if (file.is_anchor) {  // the groups on both sides are predicted from it
@@ -104,29 +129,29 @@ void Archive::reject(FileId file, std::string_view problem) const {
 std::unique_ptr<UnitFile> Archive::open(FileId file) const {
   return blaming(file, [&] {
     expect(fs::exists(path_of(file)), "it is missing");
-    return std::make_unique<UnitFile>(path_of(file),
-                                      (file.is_anchor ? manifest_.anchors : manifest_.groups)[file.number],
-                                      manifest_.settings, parts_, file.is_anchor ? 0 : states_in(file).count());
+    auto opened = std::make_unique<UnitFile>(path_of(file), entry_of(file), parts_);
+    check_file_header(opened->header(), manifest_.settings, parts_, file.is_anchor ? 0 : states_in(file).count());
+    return opened;
   });
 }
 
 std::vector<StateRecord> Archive::records(FileId file) const {
-  const int states = states_in(file).count();
-  std::size_t most_per_state = std::size_t{1} << 30;
-  for (const FieldLayout& field : manifest_.layout.fields) {
-    most_per_state += 4 * manifest_.layout.bytes_of(field);
-  }
-  return blaming(file, [&] {
-    const Bytes bytes = open(file)->read_records(states * most_per_state);
-    ByteReader reader(bytes);
-    std::vector<StateRecord> records;
-    records.reserve(states);
-    for (int state = 0; state < states; ++state) {
-      records.push_back(read_record(reader, manifest_.layout));
-    }
-    reader.expect_end();
-    return records;
-  });
+  return blaming(file,
+                 [&] { return unpack_records(open(file)->read_records(), manifest_.layout, states_in(file).count()); });
+}
+
+Archive open_archive(const fs::path& folder, Reporter& reporter) {
+  Archive archive(folder);
+  archive.report(reporter);
+  return archive;
+}
+
+std::string explain_unlisted(const fs::path& folder, const NumberedFiles& unlisted) {
+  const std::vector<std::string> names = unlisted.names();
+  return fmt::format(
+      "'{}' holds {} that no manifest lists ({}{}), as when the manifest is lost or an older copy, or a writer is at "
+      "work or was stopped. `slowlight repair` takes them in.",
+      folder.string(), counted(names.size(), "file"), names.front(), names.size() > 1 ? " to " + names.back() : "");
 }
 
 }  // namespace slowlight

@@ -9,7 +9,7 @@ namespace slowlight {
 /// One of an archive's files.
 struct FileId {
   bool is_anchor;
-  int number;
+  int number;  ///< its place in the manifest
 
   bool operator==(const FileId&) const = default;
 };
@@ -31,6 +31,9 @@ class Archive {
   std::size_t stored_bytes() const;
 
   std::filesystem::path path_of(FileId file) const;
+  const FileEntry& entry_of(FileId file) const {
+    return (file.is_anchor ? manifest_.anchors : manifest_.groups)[file.number];
+  }
   std::optional<int> state_at(double time_tg) const;
   /// The file that holds a state.
   FileId file_of(int state) const;
@@ -38,6 +41,10 @@ class Archive {
   StateRange states_in(FileId file) const;
   /// All that exist, in the order of their states.
   std::vector<FileId> files() const;
+  /// The numbered files in its folder that the manifest lacks.
+  NumberedFiles unlisted_files() const;
+  /// Warns of those, and of gaps in time.
+  void report(Reporter& reporter) const;
 
   /// Runs `action`, and turns a fault into an InputError that names the file and the times that are lost with it.
   template <class Action>
@@ -60,5 +67,10 @@ class Archive {
   Manifest manifest_;
   std::vector<MeshPart> parts_;
 };
+
+/// For a command that reads it: opens it and reports on it.
+Archive open_archive(const std::filesystem::path& folder, Reporter& reporter);
+/// The problem, cause and remedy.
+std::string explain_unlisted(const std::filesystem::path& folder, const NumberedFiles& unlisted);
 
 }  // namespace slowlight

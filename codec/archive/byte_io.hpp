@@ -91,8 +91,10 @@ class ByteReader {
   std::span<const std::uint8_t> rest_;
 };
 
-Bytes zstd_compress(std::span<const std::uint8_t> bytes, int level);
+Bytes zstd_compress(std::span<const std::uint8_t> bytes, int level, bool with_checksum = false);
 /// Memory grows only with what the frame really holds.
 Bytes zstd_decompress(std::span<const std::uint8_t> frame, std::size_t most_bytes);
+/// All that the first bytes of a frame give.
+Bytes zstd_decompress_start(std::span<const std::uint8_t> start, std::size_t most_bytes);
 
 }  // namespace slowlight

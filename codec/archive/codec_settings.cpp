@@ -13,7 +13,7 @@ std::optional<CodecSettings> settings_of_profile(const std::string& name) {
     settings.quantizers = {{{8, 99.9}, {8, 99.9}, {5, 99.5}, {16, 99.5}, {8, 99.9}}};
     settings.u_tile = {32, 16, 8};
   }
-  for (int bits = 4; bits <= 16; ++bits) {
+  for (int bits = kLeastBits; bits <= kMostBits; ++bits) {
     if (name == fmt::format("q{}", bits)) {
       settings.quantizers.fill({bits, 99.9});
       return settings;
@@ -39,7 +39,7 @@ std::optional<std::string> find_fault(const CodecSettings& settings) {
     return fmt::format("a cadence share of {:g} is not between 0 and 100", settings.cadence_share);
   }
   for (const PaperQuantizer& quantizer : settings.quantizers) {
-    if (quantizer.bits < 4 || quantizer.bits > 16) {
+    if (quantizer.bits < kLeastBits || quantizer.bits > kMostBits) {
       return fmt::format("{} bits are not between 4 and 16", quantizer.bits);
     }
     if (!(quantizer.percentile >= 50 && quantizer.percentile <= 100)) {

@@ -37,6 +37,7 @@ struct CodecSettings {
 };
 
 inline constexpr int kLongestGop = 1000;
+inline constexpr int kLeastBits = 4, kMostBits = 16;
 
 /// Takes adaptive, paper, and q4 to q16.
 std::optional<CodecSettings> settings_of_profile(const std::string& name);

@@ -25,7 +25,7 @@ void check_steps(const std::vector<PredictionStep>& steps) {
   }
 }
 
-PartCoding read_coding(ByteReader& reader, const CodecSettings& settings, const MeshPart& part, int inner_states) {
+PartCoding read_coding(ByteReader& reader, const MeshPart& part) {
   PartCoding coding{reader.list<Rule>(part.channels.size()), reader.list<float>(part.channels.size())};
   for (int channel = 0; channel < part.channel_count(); channel += channels_of(coding.rules[channel])) {
     const Rule rule = coding.rules[channel];
@@ -35,8 +35,7 @@ PartCoding read_coding(ByteReader& reader, const CodecSettings& settings, const 
         "its rules are impossible");
   }
   for (int channel = 0; channel < part.channel_count(); ++channel) {
-    const std::size_t regions = is_paper(coding.rules[channel]) ? ScaleRegions(settings, part, channel).count : 0;
-    coding.scales.push_back(reader.list<float>(regions * (inner_states + 2)));
+    coding.scales.push_back(reader.list<float>());
   }
   coding.log_weights =
       reader.list<std::int16_t>(std::ranges::count(coding.rules, Rule::kVector) > 0 ? weight_count(part.tiling) : 0);
@@ -69,10 +68,10 @@ Bytes serialize(const FileHeader& header) {
   return writer.bytes();
 }
 
-FileHeader parse_file_header(std::span<const std::uint8_t> bytes, const CodecSettings& settings,
-                             const std::vector<MeshPart>& parts, int inner_states) {
+FileHeader parse_file_header(std::span<const std::uint8_t> bytes, const std::vector<MeshPart>& parts) {
   ByteReader reader(bytes);
-  FileHeader header{reader.list<PredictionStep>(inner_states)};
+  FileHeader header{reader.list<PredictionStep>()};
+  expect(header.steps.size() < kLongestGop, "it has too many states");
   check_steps(header.steps);
   for (const MeshPart& part : parts) {
     PartHeader& read = header.parts.emplace_back();
@@ -80,14 +79,31 @@ FileHeader parse_file_header(std::span<const std::uint8_t> bytes, const CodecSet
     read.unit_checksums = reader.list<std::uint32_t>(part.tiling.tile_count());
     read.frequencies = reader.list<std::uint16_t>(kTableEntries);
     expect(are_valid(read.frequencies), "its symbol tables are impossible");
-    if (inner_states > 0) {
-      read.coding = read_coding(reader, settings, part, inner_states);
+    if (!header.steps.empty()) {
+      read.coding = read_coding(reader, part);
     }
   }
   header.records_bytes = reader.value<std::uint64_t>();
   header.records_checksum = reader.value<std::uint64_t>();
   reader.expect_end();
   return header;
+}
+
+void check_file_header(const FileHeader& header, const CodecSettings& settings, const std::vector<MeshPart>& parts,
+                       int inner_states) {
+  expect(std::ssize(header.steps) == inner_states, "it has the wrong number of states");
+  for (std::size_t part = 0; part < parts.size() && inner_states > 0; ++part) {
+    const PartCoding& coding = header.parts[part].coding;
+    for (int channel = 0; channel < parts[part].channel_count(); ++channel) {
+      const std::size_t regions =
+          is_paper(coding.rules[channel]) ? ScaleRegions(settings, parts[part], channel).count : 0;
+      expect(coding.scales[channel].size() == regions * (inner_states + 2), "it has the wrong number of scales");
+    }
+  }
+}
+
+std::size_t largest_fluid_unit(const FileHeader& header) {
+  return 2 * std::size_t{std::ranges::max(header.parts[0].unit_words)};
 }
 
 std::vector<float> expand_weights(const std::vector<std::int16_t>& log_weights, const Tiling& tiling) {

@@ -31,9 +31,13 @@ struct FileHeader {
 };
 
 Bytes serialize(const FileHeader& header);
-/// Checks all that decoding relies on, and throws Damage otherwise. An anchor has no inner states.
-FileHeader parse_file_header(std::span<const std::uint8_t> bytes, const CodecSettings& settings,
-                             const std::vector<MeshPart>& parts, int inner_states);
+/// These two check all that decoding relies on, and throw Damage otherwise. The second needs a manifest's settings, and
+/// the number of inner states, of which an anchor has none.
+FileHeader parse_file_header(std::span<const std::uint8_t> bytes, const std::vector<MeshPart>& parts);
+void check_file_header(const FileHeader& header, const CodecSettings& settings, const std::vector<MeshPart>& parts,
+                       int inner_states);
+/// In bytes.
+std::size_t largest_fluid_unit(const FileHeader& header);
 
 /// The weights as ChannelCoding lays them out.
 std::vector<float> expand_weights(const std::vector<std::int16_t>& log_weights, const Tiling& tiling);

@@ -15,6 +15,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr std::string_view kFormatName = "slowlight-ddc";
+constexpr int kNewestVersion = 2;
 constexpr std::array<std::string_view, 3> kTypeNames{"float32", "float64", "int32"};
 
 /// The last line holds the checksum of all before it.
@@ -200,26 +201,61 @@ std::size_t total_bytes(const std::vector<FileEntry>& files) {
   return bytes;
 }
 
-std::string anchor_file_name(int anchor) { return fmt::format("{:06}.anchor", anchor); }
-std::string group_file_name(int group) { return fmt::format("{:06}.group", group); }
+int Manifest::longest_gop() const {
+  int longest = 1;
+  for (int group = 0; group < group_count(); ++group) {
+    longest = std::max(longest, states_of(group).count() - 1);
+  }
+  return longest;
+}
+
+int Manifest::file_number(int anchor) const {
+  for (const int skipped : skipped_numbers) {
+    anchor += skipped <= anchor ? 1 : 0;
+  }
+  return anchor;
+}
+
+void Manifest::append(const FileEntry& group, const FileEntry& anchor, std::span<const double> new_times_tg) {
+  if (!anchors.empty()) {
+    groups.push_back(group);
+  }
+  anchors.push_back(anchor);
+  times_tg.insert(times_tg.end(), new_times_tg.begin(), new_times_tg.end());
+  anchor_states.push_back(static_cast<int>(times_tg.size()) - 1);
+}
+
+void Manifest::keep_first(std::size_t anchor_count) {
+  anchors.resize(anchor_count);
+  anchor_states.resize(anchor_count);
+  groups.resize(anchors.empty() ? 0 : anchor_count - 1);
+  times_tg.resize(anchors.empty() ? 0 : anchor_states.back() + 1);
+}
 
 std::string manifest_text(const Manifest& manifest) {
-  const Json json{{"format", kFormatName},
-                  {"version", kFormatVersion},
-                  {"settings", to_json(manifest.settings)},
-                  {"dump_format", manifest.dump_format == DumpFormat::kKharma ? "kharma" : "iharm"},
-                  {"simulation", to_json(manifest.simulation)},
-                  {"layout", to_json(manifest.layout)},
-                  {"dropped", manifest.dropped},
-                  {"times", manifest.times_tg},
-                  {"anchor_states", manifest.anchor_states},
-                  {"anchor_files", to_json(manifest.anchors)},
-                  {"group_files", to_json(manifest.groups)}};
+  Json json{{"format", kFormatName},
+            {"version", manifest.version()},
+            {"settings", to_json(manifest.settings)},
+            {"dump_format", manifest.dump_format == DumpFormat::kKharma ? "kharma" : "iharm"},
+            {"simulation", to_json(manifest.simulation)},
+            {"layout", to_json(manifest.layout)},
+            {"dropped", manifest.dropped},
+            {"times", manifest.times_tg},
+            {"anchor_states", manifest.anchor_states},
+            {"anchor_files", to_json(manifest.anchors)},
+            {"group_files", to_json(manifest.groups)}};
+  if (manifest.version() > 1) {
+    json["skipped_numbers"] = manifest.skipped_numbers;
+  }
   std::string body = "{";
   for (const auto& entry : json.items()) {
     body += fmt::format("\"{}\": {},\n", entry.key(), entry.value().dump());
   }
   return body + closing_line(body);
+}
+
+bool has_manifest_checksum(std::string_view text) {
+  return text.ends_with(closing_line(text.substr(0, text.size() - std::min(text.size(), closing_line("").size()))));
 }
 
 Manifest parse_manifest(const std::string& text, const std::filesystem::path& archive) {
@@ -229,21 +265,25 @@ Manifest parse_manifest(const std::string& text, const std::filesystem::path& ar
       return true;
     });
     expect(json.at("format").get<std::string>() == kFormatName, "it is not the manifest of a slowlight archive");
-    if (const int version = small(json.at("version"), 1, 1 << 30); version != kFormatVersion) {
-      throw InputError(
-          fmt::format("cannot read '{}': its {} says format version {}, and this slowlight reads version {}. Use a "
-                      "newer slowlight.",
-                      archive.string(), kManifestName, version, kFormatVersion));
+    const int version = small(json.at("version"), 1, 1 << 30);
+    if (version > kNewestVersion) {
+      throw InputError(fmt::format(
+          "cannot read '{}': its {} says format version {}, and this slowlight reads up to version {}. Use a "
+          "newer slowlight{}.",
+          archive.string(), kManifestName, version, kNewestVersion,
+          has_manifest_checksum(text) ? "" : "; or, if the file is damaged, run `slowlight repair`"));
     }
-    const std::string_view body =
-        std::string_view(text).substr(0, text.size() - std::min(text.size(), closing_line("").size()));
-    expect_checksum(text.ends_with(closing_line(body)), "its checksum does not match");
+    expect_checksum(has_manifest_checksum(text), "its checksum does not match");
     Manifest manifest{read_settings(json.at("settings")),
                       json.at("dump_format") == "kharma" ? DumpFormat::kKharma : DumpFormat::kIharm,
                       read_simulation(json.at("simulation"))};
     manifest.layout = read_layout(json.at("layout"), manifest.simulation);
     json.at("dropped").get_to(manifest.dropped);
     read_states(json, manifest);
+    for (std::vector<int>& skipped = manifest.skipped_numbers;
+         const Json& number : version > 1 ? json.at("skipped_numbers") : Json()) {
+      skipped.push_back(small(number, skipped.empty() ? 0 : skipped.back() + 1, 1 << 24));
+    }
     return manifest;
   } catch (const Json::exception&) {
     throw Damage("it is not the JSON that a manifest must be");

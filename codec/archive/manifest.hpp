@@ -1,19 +1,21 @@
 #pragma once
 
+#include "codec/archive/archive_folder.hpp"
 #include "codec/archive/codec_settings.hpp"
 #include "codec/dumps/dump_header.hpp"
 #include "codec/fluid_source.hpp"
 
 namespace slowlight {
 
-inline constexpr int kFormatVersion = 1;
-inline constexpr std::string_view kManifestName = "manifest.json";
+inline constexpr std::size_t kMostManifestBytes = std::size_t{1} << 30;
 
 /// What ties one file to its manifest.
 struct FileEntry {
   std::uint64_t bytes = 0;
   std::uint64_t header_checksum = 0;
   std::uint64_t largest_fluid_unit = 0;
+
+  bool operator==(const FileEntry&) const = default;
 };
 
 std::size_t total_bytes(const std::vector<FileEntry>& files);
@@ -27,16 +29,24 @@ struct Manifest {
   std::vector<double> times_tg;
   std::vector<int> anchor_states;
   std::vector<FileEntry> anchors;
-  std::vector<FileEntry> groups;  ///< one fewer; a group with no inner states has no file, and no bytes
+  std::vector<FileEntry> groups;     ///< one fewer; a group with no inner states has no file, and no bytes
+  std::vector<int> skipped_numbers;  ///< those of anchors that were lost, rising
 
+  /// The lowest that can describe it.
+  int version() const { return skipped_numbers.empty() ? 1 : 2; }
   int group_count() const { return static_cast<int>(groups.size()); }
   StateRange states_of(int group) const { return {anchor_states[group], anchor_states[group + 1]}; }
+  int longest_gop() const;
+  /// The number in the file name of an anchor, and of the group that follows it.
+  int file_number(int anchor) const;
+  int next_number() const { return file_number(static_cast<int>(anchors.size())); }
+  /// Adds a GOP, whose times end with that of its anchor. The first anchor has no group.
+  void append(const FileEntry& group, const FileEntry& anchor, std::span<const double> new_times_tg);
+  void keep_first(std::size_t anchor_count);
 };
 
-std::string anchor_file_name(int anchor);
-std::string group_file_name(int group);
-
 std::string manifest_text(const Manifest& manifest);
+bool has_manifest_checksum(std::string_view text);
 /// Throws Damage, or an InputError for a newer version.
 Manifest parse_manifest(const std::string& text, const std::filesystem::path& archive);
 

@@ -37,6 +37,28 @@ FieldCorrections correct_field(const DumpValues& values, int field, bool is_anch
   return corrections;
 }
 
+StateRecord read_record(ByteReader& reader, const DumpLayout& layout) {
+  StateRecord record = read_record_start(reader);
+  for (const FieldLayout& field : layout.fields) {
+    if (reader.value<std::uint8_t>() == 0) {
+      record.fields.emplace_back();
+      continue;
+    }
+    FieldCorrections corrections{reader.list<std::uint8_t>(), reader.list<std::uint64_t>()};
+    corrections.bits = reader.list<std::uint64_t>(corrections.offsets.size());
+    const std::size_t bytes = layout.bytes_of(field);
+    expect((corrections.flipped_bits.empty() || corrections.flipped_bits.size() == bytes) &&
+               std::ranges::all_of(corrections.offsets,
+                                   [&](std::uint64_t offset) { return offset < bytes / size_of(field.type); }),
+           "a correction in it lies outside its field");
+    record.fields.emplace_back(std::move(corrections));
+  }
+  expect(std::ranges::all_of(layout.primitives,
+                             [&](ChannelPlace place) { return record.fields[place.field].has_value(); }),
+         "a state in it has no fluid");
+  return record;
+}
+
 }  // namespace
 
 std::vector<std::optional<FieldCorrections>> find_corrections(const DumpValues& values, bool is_anchor) {
@@ -85,7 +107,7 @@ void write_record(const StateRecord& record, ByteWriter& writer) {
   }
 }
 
-StateRecord read_record(ByteReader& reader, const DumpLayout& layout) {
+StateRecord read_record_start(ByteReader& reader) {
   const std::vector<char> name = reader.list<char>();
   StateRecord record{{name.begin(), name.end()}, reader.value<std::uint64_t>()};
   // The name becomes a path when the dump is written.
@@ -94,24 +116,24 @@ StateRecord read_record(ByteReader& reader, const DumpLayout& layout) {
          "the name of a dump in it is not a plain file name");
   record.skeleton.is_complete = reader.value<std::uint8_t>() != 0;
   record.skeleton.image = reader.list<std::uint8_t>();
-  for (const FieldLayout& field : layout.fields) {
-    if (reader.value<std::uint8_t>() == 0) {
-      record.fields.emplace_back();
-      continue;
-    }
-    FieldCorrections corrections{reader.list<std::uint8_t>(), reader.list<std::uint64_t>()};
-    corrections.bits = reader.list<std::uint64_t>(corrections.offsets.size());
-    const std::size_t bytes = layout.bytes_of(field);
-    expect((corrections.flipped_bits.empty() || corrections.flipped_bits.size() == bytes) &&
-               std::ranges::all_of(corrections.offsets,
-                                   [&](std::uint64_t offset) { return offset < bytes / size_of(field.type); }),
-           "a correction in it lies outside its field");
-    record.fields.emplace_back(std::move(corrections));
-  }
-  expect(std::ranges::all_of(layout.primitives,
-                             [&](ChannelPlace place) { return record.fields[place.field].has_value(); }),
-         "a state in it has no fluid");
   return record;
+}
+
+std::vector<StateRecord> unpack_records(std::span<const std::uint8_t> packed, const DumpLayout& layout,
+                                        std::size_t states) {
+  std::size_t most_per_state = kMostSkeletonBytes;
+  for (const FieldLayout& field : layout.fields) {
+    most_per_state += 4 * layout.bytes_of(field);
+  }
+  const Bytes bytes = zstd_decompress(packed, states * most_per_state);
+  ByteReader reader(bytes);
+  std::vector<StateRecord> records;
+  records.reserve(states);
+  for (std::size_t state = 0; state < states; ++state) {
+    records.push_back(read_record(reader, layout));
+  }
+  reader.expect_end();
+  return records;
 }
 
 }  // namespace slowlight

@@ -5,6 +5,8 @@
 
 namespace slowlight {
 
+inline constexpr std::size_t kMostSkeletonBytes = std::size_t{1} << 30;
+
 /// What single precision cannot carry of a field in double precision or of large integers.
 struct FieldCorrections {
   Bytes flipped_bits;                        ///< in an anchor: all values XOR their rounded form, a plane for each byte
@@ -23,6 +25,10 @@ std::vector<std::optional<FieldCorrections>> find_corrections(const DumpValues& 
 void apply_corrections(const StateRecord& record, DumpValues& values);
 
 void write_record(const StateRecord& record, ByteWriter& writer);
-StateRecord read_record(ByteReader& reader, const DumpLayout& layout);
+/// The name, the checksum and the skeleton, which need no layout.
+StateRecord read_record_start(ByteReader& reader);
+/// From a file's last section.
+std::vector<StateRecord> unpack_records(std::span<const std::uint8_t> packed, const DumpLayout& layout,
+                                        std::size_t states);
 
 }  // namespace slowlight

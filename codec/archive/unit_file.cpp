@@ -11,7 +11,7 @@ namespace {
 
 struct Preamble {
   std::array<char, 8> magic{'S', 'L', 'D', 'D', 'C', '\r', '\n', '\x1a'};
-  std::uint32_t version = kFormatVersion;
+  std::uint32_t version = 1;
   std::uint32_t header_bytes = 0;
 };
 
@@ -70,12 +70,32 @@ std::vector<StreamSpan> LoadedUnits::spans(std::size_t first_slot, std::size_t s
   return result;
 }
 
-Bytes sealed_header(std::span<const std::uint8_t> header) {
-  Bytes sealed = zstd_compress(header, 6);
-  const Preamble preamble{.header_bytes = static_cast<std::uint32_t>(sealed.size())};
+SealedHeader::SealedHeader(std::span<const std::uint8_t> header) : bytes(zstd_compress(header, 6, true)) {
+  const Preamble preamble{.header_bytes = static_cast<std::uint32_t>(bytes.size())};
   const auto prefix = raw_bytes(std::span(&preamble, 1));
-  sealed.insert(sealed.begin(), prefix.begin(), prefix.end());
-  return sealed;
+  bytes.insert(bytes.begin(), prefix.begin(), prefix.end());
+}
+
+SealedHeader::SealedHeader(const OpenFile& file) {
+  const std::size_t size = file.size();
+  expect(size >= sizeof(Preamble), "it is truncated");
+  Preamble preamble;
+  file.read(0, {reinterpret_cast<std::uint8_t*>(&preamble), sizeof(preamble)});
+  expect(preamble.magic == Preamble().magic && preamble.version == Preamble().version,
+         "it does not begin as a file of an archive does");
+  expect(preamble.header_bytes <= size - sizeof(Preamble), "it is truncated");
+  bytes.resize(sizeof(Preamble) + preamble.header_bytes);
+  file.read(0, bytes);
+}
+
+Bytes SealedHeader::content() const {
+  return zstd_decompress(std::span(bytes).subspan(sizeof(Preamble)), std::size_t{1} << 30);
+}
+
+bool SealedHeader::has_own_checksum() const {
+  // RFC 8878, section 3.1.1.1.1: bit 2 of the byte after the frame's magic number.
+  constexpr std::size_t kDescriptor = sizeof(Preamble) + 4;
+  return bytes.size() > kDescriptor && (bytes[kDescriptor] & 4) != 0;
 }
 
 FileEntry write_unit_file(const std::filesystem::path& path, FileHeader header,
@@ -89,8 +109,8 @@ FileEntry write_unit_file(const std::filesystem::path& path, FileHeader header,
   const Bytes packed_records = zstd_compress(records, 6);
   header.records_bytes = packed_records.size();
   header.records_checksum = checksum(packed_records);
-  Bytes pending = sealed_header(serialize(header));
-  FileEntry entry{0, checksum(pending), 2 * std::size_t{std::ranges::max(header.parts[0].unit_words)}};
+  Bytes pending = SealedHeader(serialize(header)).bytes;
+  FileEntry entry{0, checksum(pending), largest_fluid_unit(header)};
   publish_with(path, Durability::kDurable, [&](const OpenFile& file) {
     const auto add = [&](std::span<const std::uint8_t> bytes, std::size_t least_to_write) {
       pending.insert(pending.end(), bytes.begin(), bytes.end());
@@ -110,24 +130,15 @@ FileEntry write_unit_file(const std::filesystem::path& path, FileHeader header,
   return entry;
 }
 
-UnitFile::UnitFile(const std::filesystem::path& path, const FileEntry& entry, const CodecSettings& settings,
-                   const std::vector<MeshPart>& parts, int inner_states)
+UnitFile::UnitFile(const std::filesystem::path& path, const FileEntry& entry, const std::vector<MeshPart>& parts)
     : file_(path, O_RDONLY) {
   const std::size_t size = file_.size();
   expect_checksum(size == entry.bytes, size < entry.bytes ? "it is truncated" : "it is longer than the manifest says");
-  expect(size >= sizeof(Preamble), "it is truncated");
-  Preamble preamble;
-  read(0, {reinterpret_cast<std::uint8_t*>(&preamble), sizeof(preamble)});
-  expect(preamble.magic == Preamble().magic && preamble.version == kFormatVersion &&
-             preamble.header_bytes <= size - sizeof(Preamble),
-         "it does not begin as a file of an archive does");
-  Bytes sealed(sizeof(Preamble) + preamble.header_bytes);
-  read(0, sealed);
-  expect_checksum(checksum(sealed) == entry.header_checksum, "the checksum of its header does not match");
-  header_ = parse_file_header(zstd_decompress(std::span(sealed).subspan(sizeof(Preamble)), std::size_t{1} << 30),
-                              settings, parts, inner_states);
+  const SealedHeader sealed(file_);
+  expect_checksum(checksum(sealed.bytes) == entry.header_checksum, "the checksum of its header does not match");
+  header_ = parse_file_header(sealed.content(), parts);
 
-  records_offset_ = sealed.size();
+  records_offset_ = bytes_read_ = sealed.bytes.size();
   for (const PartHeader& part : header_.parts) {
     std::vector<std::size_t>& offsets = unit_offsets_.emplace_back();
     for (const std::size_t words : part.unit_words) {
@@ -177,11 +188,11 @@ LoadedUnits UnitFile::read_units(int part, std::span<const int> tiles, const Loa
   return units;
 }
 
-Bytes UnitFile::read_records(std::size_t most_bytes) {
+Bytes UnitFile::read_records() {
   Bytes packed(header_.records_bytes);
   read(records_offset_, packed);
   expect_checksum(checksum(packed) == header_.records_checksum, "the checksum of its metadata does not match");
-  return zstd_decompress(packed, most_bytes);
+  return packed;
 }
 
 }  // namespace slowlight

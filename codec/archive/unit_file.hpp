@@ -14,8 +14,18 @@ Unit join_streams(const std::vector<Unit>& streams);
 FileEntry write_unit_file(const std::filesystem::path& path, FileHeader header,
                           const std::vector<std::vector<Unit>>& units, std::span<const std::uint8_t> records);
 
-/// The bytes that precede a file's units, for a header as `serialize` gives it.
-Bytes sealed_header(std::span<const std::uint8_t> header);
+/// The bytes that precede a file's units: its magic, its header's size and its compressed header.
+struct SealedHeader {
+  Bytes bytes;
+
+  /// `header` is as `serialize` gives it.
+  explicit SealedHeader(std::span<const std::uint8_t> header);
+  /// Throws Damage.
+  explicit SealedHeader(const OpenFile& file);
+
+  Bytes content() const;
+  bool has_own_checksum() const;
+};
 
 /// Checked units of one file's part, in memory.
 struct LoadedUnits {
@@ -30,15 +40,15 @@ struct LoadedUnits {
 /// An anchor's file or a group's, open for reading. Faults are Damage.
 class UnitFile {
  public:
-  UnitFile(const std::filesystem::path& path, const FileEntry& entry, const CodecSettings& settings,
-           const std::vector<MeshPart>& parts, int inner_states);
+  UnitFile(const std::filesystem::path& path, const FileEntry& entry, const std::vector<MeshPart>& parts);
 
   const FileHeader& header() const { return header_; }
   std::size_t bytes_read() const { return bytes_read_; }
   std::size_t unit_bytes(int part, int tile) const { return 2 * std::size_t{header_.parts[part].unit_words[tile]}; }
   /// `tiles` rise. Units that `earlier` holds are not read again.
   LoadedUnits read_units(int part, std::span<const int> tiles, const LoadedUnits& earlier = {});
-  Bytes read_records(std::size_t most_bytes);
+  /// Checked, and still packed.
+  Bytes read_records();
 
  private:
   void read(std::size_t offset, std::span<std::uint8_t> target);

@@ -1,40 +1,56 @@
 #include "codec/encode/archive_writer.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <omp.h>
-#include <sys/file.h>
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
+#include <utility>
 
+#include "codec/archive/scale_regions.hpp"
 #include "codec/decode/tile_decoder.hpp"
 #include "codec/encode/choose_coding.hpp"
 #include "codec/encode/step_control.hpp"
 #include "codec/encode/tile_quantizer.hpp"
 #include "codec/encode/unit_encoder.hpp"
+#include "codec/encode/unlisted_files.hpp"
 #include "codec/io/parallel_for.hpp"
 #include "codec/io/stopwatch.hpp"
+#include "codec/io/text.hpp"
 
 namespace slowlight {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kLockName = ".lock";
-
-/// An interrupted start leaves no manifest, and at most the first anchor.
-void require_unused(const fs::path& folder) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+/// Makes the folder, unless it holds an archive already. It may hold what an interrupted start leaves.
+const fs::path& prepared(const fs::path& folder, const CodecSettings& settings) {
+  if (const auto fault = find_fault(settings)) {
+    throw InputError(fmt::format("cannot encode: {}.", *fault));
+  }
+  make_folder(folder);
+  for (const fs::directory_entry& entry :
+       looks_like_archive(folder) ? fs::directory_iterator() : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    if (name != kLockName && name != FolderTurn::kLockName && name != anchor_file_name(0) &&
-        !name.ends_with(kPartialSuffix)) {
+    if (!name.starts_with('.') && !name.ends_with(kPartialSuffix)) {
       throw InputError(
           fmt::format("cannot make an archive in '{}': it holds '{}' but no {}. Name a new or empty folder.",
                       folder.string(), name, kManifestName));
     }
   }
+  // The archive's own entry in its parent must outlast a power cut too.
+  flush_folder(fs::canonical(folder).parent_path());
+  return folder;
+}
+
+/// Whether an archive whose settings `repair` has inferred may have been made with `wanted`.
+bool could_be_made_with(const Manifest& manifest, const CodecSettings& wanted) {
+  const MeshPart fluid = mesh_parts(manifest.layout)[0];
+  const CodecSettings& inferred = manifest.settings;
+  return wanted.gop >= manifest.longest_gop() &&
+         (total_bytes(manifest.groups) == 0 ||
+          (wanted.is_adaptive() == inferred.is_adaptive() && std::abs(wanted.bound / inferred.bound - 1) < 1e-6 &&
+           ScaleRegions(wanted, fluid, 1).terms == ScaleRegions(inferred, fluid, 1).terms));
 }
 
 Bytes serialize(std::span<const StateRecord> records) {
@@ -47,28 +63,48 @@ Bytes serialize(std::span<const StateRecord> records) {
 
 }  // namespace
 
-ArchiveWriter::ArchiveWriter(const fs::path& folder, EncodeOptions options)
-    : folder_(folder), options_(std::move(options)), host_(Backend::kCpu, options_.threads) {
-  if (const auto fault = find_fault(options_.settings)) {
-    throw InputError(fmt::format("cannot encode: {}.", *fault));
+ArchiveWriter::ArchiveWriter(const fs::path& folder, EncodeOptions options, Reporter& reporter)
+    : folder_(folder),
+      options_(std::move(options)),
+      reporter_(reporter),
+      lock_(prepared(folder, options_.settings)),
+      host_(Backend::kCpu, options_.threads) {
+  const NumberedFiles files = find_numbered_files(folder);
+  const bool has_barely_begun = files.groups.empty() && (files.anchors.empty() || files.anchors == std::set{0});
+  if (has_barely_begun && !fs::exists(folder / kManifestName)) {
+    must_record_settings_ = true;
+    return;
   }
-  make_folder(folder);
-  if (!fs::exists(folder / kManifestName)) {
-    require_unused(folder);
-  }
-  lock();
-  // The archive's own entry in its parent must outlast a power cut too.
-  flush_folder(fs::canonical(folder).parent_path());
+  manifest_ = Archive(folder).manifest();
+  published_anchors_ = manifest_.anchors.size();
+  must_record_settings_ = !fs::exists(folder / kFirstManifestName) && !fs::exists(folder / kInferredMarkName);
+  adopt_files();
 }
 
-void ArchiveWriter::lock() {
-  if (flock(lock_.emplace(folder_ / kLockName, O_RDWR | O_CREAT).descriptor(), LOCK_EX | LOCK_NB) != 0) {
-    throw InputError(
-        errno == EWOULDBLOCK
-            ? fmt::format("another slowlight is writing to '{}'. Wait for it, or stop it.", folder_.string())
-            : fmt::format("cannot lock '{}': {}. Put the archive on a file system with locks (on Lustre, the mount "
-                          "option `flock`).",
-                          folder_.string(), std::generic_category().message(errno)));
+void ArchiveWriter::adopt_files() {
+  Manifest extended = manifest_;
+  if (const std::size_t states = adopt_unlisted_files(folder_, extended); states > 0) {
+    manifest_ = std::move(extended);
+    publish();
+    reporter_.note(fmt::format("Took in {}, up to t = {:.3f} M, whose files the manifest lacked.",
+                               counted(states, "state"), manifest_.times_tg.back()));
+  }
+}
+
+void ArchiveWriter::take_settings(const Manifest& wanted) {
+  if (fs::exists(folder_ / kInferredMarkName) && could_be_made_with(manifest_, wanted.settings)) {
+    manifest_.settings = wanted.settings;
+    const std::vector<std::string> stored = manifest_.layout.datasets();
+    manifest_.dropped = wanted.dropped;
+    std::erase_if(manifest_.dropped, [&](const std::string& name) { return std::ranges::count(stored, name) > 0; });
+    must_record_settings_ = true;
+  }
+  const std::vector<std::string> kept = wanted.layout.datasets();
+  const bool drops_wanted = std::ranges::find_first_of(manifest_.dropped, kept) != manifest_.dropped.end();
+  if (manifest_.settings != wanted.settings || drops_wanted) {
+    throw InputError(fmt::format(
+        "'{}' was begun with other settings ({}; {} fields). Give the same ones to continue it, or name a new archive.",
+        folder_.string(), describe(manifest_.settings), manifest_.dropped.empty() ? "all" : "some"));
   }
 }
 
@@ -80,34 +116,25 @@ void ArchiveWriter::begin(const DumpHeader& example) {
   const std::vector<std::string> kept = wanted.layout.datasets();
   wanted.dropped = example.layout.datasets();
   std::erase_if(wanted.dropped, [&](const std::string& name) { return std::ranges::count(kept, name) > 0; });
-  manifest_ = fs::exists(folder_ / kManifestName) ? Archive(folder_).manifest() : wanted;
+  if (manifest_.anchors.empty()) {
+    manifest_ = wanted;
+    adopt_files();
+  }
   if (const auto difference = find_difference(manifest_.simulation, wanted.simulation)) {
     throw InputError(fmt::format("'{}' holds another run: it and the dumps differ in {}. Name a new archive.",
                                  folder_.string(), *difference));
   }
-  const bool drops_wanted = std::ranges::find_first_of(manifest_.dropped, kept) != manifest_.dropped.end();
-  if (manifest_.settings != wanted.settings || drops_wanted) {
-    throw InputError(fmt::format(
-        "'{}' was begun with other settings ({}; {} fields). Give the same ones to continue it, or name a new archive.",
-        folder_.string(), describe(manifest_.settings), manifest_.dropped.empty() ? "all" : "some"));
-  }
+  take_settings(wanted);
   parts_ = mesh_parts(manifest_.layout);
   values_.layout = manifest_.layout;
 }
 
-std::span<const DumpEntry> ArchiveWriter::still_to_append(std::span<const DumpEntry> dumps) const {
-  const std::vector<double>& times = manifest_.times_tg;
-  const auto known =
-      times.empty() ? 0 : std::ranges::upper_bound(dumps, times.back(), {}, &DumpEntry::time_tg) - dumps.begin();
-  for (const DumpEntry& dump : dumps.first(known)) {
-    if (!std::ranges::binary_search(times, dump.time_tg)) {
-      throw InputError(fmt::format(
-          "'{}' (t = {:.3f} M) is not in '{}', which already reaches t = {:.3f} M. An archive only grows forwards; "
-          "after a restart from an earlier state, begin a new one.",
-          dump.path.string(), dump.time_tg, folder_.string(), times.back()));
-    }
+std::string ArchiveWriter::last_dump_name() const {
+  try {
+    return archive().records({true, manifest_.group_count()})[0].name;
+  } catch (const InputError&) {
+    return "";
   }
-  return dumps.subspan(known);
 }
 
 void ArchiveWriter::count_bad_cells(int state, double time_tg) {
@@ -144,6 +171,7 @@ void ArchiveWriter::report_bad_cells(Reporter& reporter) {
 /// Takes the fields that have just been read from the dump.
 void ArchiveWriter::add_values(const hdf5::File& dump, double time_tg, StateRecord record) {
   const auto state = static_cast<int>(times_tg_.size());
+  ensure(times_tg_.empty() || time_tg > times_tg_.back(), "a state was given out of order");
   ensure(state < buffers_[0].states, "a group was given too many states");
   record.skeleton = make_skeleton(dump, values_, manifest_.dropped);
   record.fields = find_corrections(values_, state == buffers_[0].states - 1);
@@ -174,25 +202,24 @@ void ArchiveWriter::load_last_anchor(const std::vector<GroupBuffer>& buffers) {
   }
 }
 
-FileEntry ArchiveWriter::write_anchor(const std::vector<GroupBuffer>& buffers, const StateRecord& record) const {
+FileEntry ArchiveWriter::write_anchor(const fs::path& path) const {
   FileHeader header;
   std::vector<std::vector<Unit>> units;
   for (std::size_t part = 0; part < parts_.size(); ++part) {
     EncodedPart encoded =
-        encode_anchor(buffers[part], buffers[part].states - 1, parts_[part].tiling.tile_count(), host_.threads());
+        encode_anchor(buffers_[part], buffers_[part].states - 1, parts_[part].tiling.tile_count(), host_.threads());
     header.parts.push_back({.frequencies = std::move(encoded.frequencies)});
     units.push_back(std::move(encoded.units));
   }
-  return write_unit_file(folder_ / anchor_file_name(static_cast<int>(manifest_.anchors.size())), std::move(header),
-                         units, serialize({&record, 1}));
+  return write_unit_file(path, std::move(header), units, serialize({&records_.back(), 1}));
 }
 
-FileEntry ArchiveWriter::write_group(const std::vector<GroupBuffer>& buffers, std::span<const double> times_tg,
-                                     std::span<const StateRecord> records) {
-  FileHeader header{plan_prediction(times_tg)};
+FileEntry ArchiveWriter::write_group(const fs::path& path) {
+  const auto records = std::span(records_).first(records_.size() - 1);
+  FileHeader header{plan_prediction(times_tg_)};
   std::vector<std::vector<Unit>> units;
   for (std::size_t part = 0; part < parts_.size(); ++part) {
-    PartGroup group{manifest_, parts_[part], buffers[part], times_tg, header.steps, {true}, host_.threads()};
+    PartGroup group{manifest_, parts_[part], buffers_[part], times_tg_, header.steps, {true}, host_.threads()};
     for (const StateRecord& record : records) {
       group.is_present.push_back(record.fields[parts_[part].channels[0].field].has_value());
     }
@@ -209,8 +236,18 @@ FileEntry ArchiveWriter::write_group(const std::vector<GroupBuffer>& buffers, st
     header.parts.push_back({std::move(coding), std::move(encoded.frequencies)});
     units.push_back(std::move(encoded.units));
   }
-  return write_unit_file(folder_ / group_file_name(manifest_.group_count()), std::move(header), units,
-                         serialize(records));
+  return write_unit_file(path, std::move(header), units, serialize(records));
+}
+
+void ArchiveWriter::add_file(const std::string& name, const std::function<void(const fs::path&)>& write) {
+  if (unpublished_files_.empty()) {
+    publish_text(folder_ / kAppendingMarkName, "", Durability::kAtomic);
+  }
+  // Only a file of our own making may be discarded.
+  if (!fs::exists(folder_ / name)) {
+    unpublished_files_.push_back(folder_ / name);
+  }
+  write_without_loss(folder_ / name, write, reporter_);
 }
 
 void ArchiveWriter::begin_group(std::size_t count) {
@@ -246,31 +283,37 @@ void ArchiveWriter::end_group() {
                    buffer.tile_stride() * sizeof(float));
     }
   }
-  const FileEntry anchor = write_anchor(buffers_, records_.back());
-  if (!manifest_.times_tg.empty()) {
-    manifest_.groups.push_back(
-        states > 2 ? write_group(buffers_, times_tg_, std::span(records_).first(records_.size() - 1)) : FileEntry());
+  // The anchor comes last, so that its file shows the GOP to be whole.
+  const int number = manifest_.next_number();
+  FileEntry group;
+  FileEntry anchor;
+  if (states > 2) {
+    add_file(group_file_name(number - 1), [&](const fs::path& path) { group = write_group(path); });
+  } else if (number > 0) {
+    clear_name(folder_ / group_file_name(number - 1), reporter_);
   }
-  manifest_.anchors.push_back(anchor);
-  manifest_.times_tg.insert(manifest_.times_tg.end(), times_tg_.end() - std::ssize(records_), times_tg_.end());
-  manifest_.anchor_states.push_back(static_cast<int>(manifest_.times_tg.size()) - 1);
+  add_file(anchor_file_name(number), [&](const fs::path& path) { anchor = write_anchor(path); });
+  manifest_.append(group, anchor, std::span(times_tg_).last(records_.size()));
   records_.clear();
 }
 
 void ArchiveWriter::append(std::span<const DumpEntry> dumps) {
   begin_group(dumps.size());
   for (const DumpEntry& dump : dumps) {
-    const std::optional<FileStamp> stamp = stamp_of(dump.path);
     with_open_dump(dump, manifest_.simulation, [&](const hdf5::File& file, const DumpHeader& header) {
       const Stopwatch stopwatch;
       values_.read(file, header.layout, host_.threads());
       StateRecord record{dump.path.filename().string(), checksum_of_file(dump.path)};
       reading_seconds_ += stopwatch.seconds();
       add_values(file, dump.time_tg, std::move(record));
-      if (stamp != stamp_of(dump.path)) {
-        throw hdf5::Error("it changed while it was being read");
-      }
     });
+    if (dump.has_changed()) {
+      throw InputError(
+          fmt::format("'{}' has been rewritten since the folder was listed, as by a restart. Run the command again "
+                      "once the dumps are "
+                      "of one history.",
+                      dump.path.string()));
+    }
   }
   end_group();
 }
@@ -278,30 +321,54 @@ void ArchiveWriter::append(std::span<const DumpEntry> dumps) {
 void ArchiveWriter::join(const Archive& other) {
   const Manifest& theirs = other.manifest();
   if (theirs.settings != manifest_.settings || theirs.layout != manifest_.layout ||
-      theirs.anchors[0].header_checksum != manifest_.anchors.back().header_checksum) {
+      serialize(other.open({true, 0})->header()) !=
+          serialize(archive().open({true, manifest_.group_count()})->header())) {
     throw InputError(
         fmt::format("'{}' does not continue '{}': its dumps or settings differ. Remove it, and run the shards again.",
                     other.folder().string(), folder_.string()));
   }
   const auto link = [&](FileId file, const std::string& name) {
-    fs::remove(folder_ / name);
-    fs::create_hard_link(other.path_of(file), folder_ / name);
+    add_file(name, [&](const fs::path& path) {
+      fs::remove(path);
+      fs::create_hard_link(other.path_of(file), path);
+    });
   };
-  const int first_state = manifest_.anchor_states.back();
   for (int group = 0; group < theirs.group_count(); ++group) {
+    const int number = manifest_.next_number();
     if (theirs.groups[group].bytes > 0) {
-      link({false, group}, group_file_name(manifest_.group_count()));
+      link({false, group}, group_file_name(number - 1));
+    } else {
+      clear_name(folder_ / group_file_name(number - 1), reporter_);
     }
-    link({true, group + 1}, anchor_file_name(manifest_.group_count() + 1));
-    manifest_.groups.push_back(theirs.groups[group]);
-    manifest_.anchors.push_back(theirs.anchors[group + 1]);
-    manifest_.anchor_states.push_back(first_state + theirs.anchor_states[group + 1]);
+    link({true, group + 1}, anchor_file_name(number));
+    const StateRange states = theirs.states_of(group);
+    manifest_.append(theirs.groups[group], theirs.anchors[group + 1],
+                     std::span(theirs.times_tg).subspan(states.first + 1, states.count() - 1));
   }
-  manifest_.times_tg.insert(manifest_.times_tg.end(), theirs.times_tg.begin() + 1, theirs.times_tg.end());
+  flush_folder(folder_);
 }
 
-void ArchiveWriter::publish() const {
-  publish_text(folder_ / kManifestName, manifest_text(manifest_), Durability::kDurable);
+void ArchiveWriter::publish() {
+  const std::string text = manifest_text(manifest_);
+  if (must_record_settings_) {
+    publish_text(folder_ / kFirstManifestName, text, Durability::kDurable);
+  }
+  // From here on the manifest may list them, even if publishing it fails.
+  unpublished_files_.clear();
+  published_anchors_ = manifest_.anchors.size();
+  publish_text(folder_ / kManifestName, text, Durability::kDurable);
+  if (std::exchange(must_record_settings_, false)) {
+    fs::remove(folder_ / kInferredMarkName);
+  }
+  fs::remove(folder_ / kAppendingMarkName);
+}
+
+void ArchiveWriter::discard_unpublished() noexcept {
+  // Backwards, so that if this is cut short, what is left still continues the archive.
+  for (std::error_code ignored; !unpublished_files_.empty(); unpublished_files_.pop_back()) {
+    fs::remove(unpublished_files_.back(), ignored);
+  }
+  manifest_.keep_first(published_anchors_);
 }
 
 void ArchiveWriter::release_memory() {

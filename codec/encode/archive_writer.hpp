@@ -21,17 +21,21 @@ struct EncodeOptions {
 /// archive only on `publish`, so it can be interrupted anywhere.
 class ArchiveWriter {
  public:
-  ArchiveWriter(const std::filesystem::path& folder, EncodeOptions options);
+  /// Takes in the files that continue the manifest, and throws if others are not in it.
+  ArchiveWriter(const std::filesystem::path& folder, EncodeOptions options, Reporter& reporter);
+  ArchiveWriter(const ArchiveWriter&) = delete;
+  ArchiveWriter& operator=(const ArchiveWriter&) = delete;
+  ~ArchiveWriter() { discard_unpublished(); }
 
-  /// Comes before all else. `example` is the header of any of the run's dumps.
+  /// Comes before anything is appended. `example` is the header of any of the run's dumps.
   void begin(const DumpHeader& example);
 
   /// With all that has been appended, published or not.
   Archive archive() const { return {folder_, manifest_}; }
   const Manifest& manifest() const { return manifest_; }
+  /// That of the last state, or nothing if its record is damaged.
+  std::string last_dump_name() const;
 
-  /// The dumps that the archive does not have yet. Throws if the others do not match it.
-  std::span<const DumpEntry> still_to_append(std::span<const DumpEntry> dumps) const;
   /// How many dumps the next step takes: one for the first anchor, and then a GOP.
   std::size_t step_size() const { return manifest_.times_tg.empty() ? 1 : manifest_.settings.gop; }
   /// At most `step_size()` dumps. The last becomes an anchor.
@@ -42,7 +46,9 @@ class ArchiveWriter {
   void end_group();
   /// Appends an archive whose first state is this one's last. Its files are linked, and so stay in it too.
   void join(const Archive& other);
-  void publish() const;
+  void publish();
+  /// Removes the files that have been written since the last `publish`, and forgets their states.
+  void discard_unpublished() noexcept;
   /// Frees the memory of a group. The next `append` takes it again.
   void release_memory();
 
@@ -52,19 +58,25 @@ class ArchiveWriter {
   double reading_seconds() const { return reading_seconds_; }
 
  private:
-  void lock();
+  void adopt_files();
+  void take_settings(const Manifest& wanted);
+  /// Has `write` make the file of the next GOP's group or anchor.
+  void add_file(const std::string& name, const std::function<void(const std::filesystem::path&)>& write);
   void add_values(const hdf5::File& dump, double time_tg, StateRecord record);
   void count_bad_cells(int state, double time_tg);
   void load_last_anchor(const std::vector<GroupBuffer>& buffers);
-  FileEntry write_anchor(const std::vector<GroupBuffer>& buffers, const StateRecord& record) const;
-  FileEntry write_group(const std::vector<GroupBuffer>& buffers, std::span<const double> times_tg,
-                        std::span<const StateRecord> records);
+  FileEntry write_anchor(const std::filesystem::path& path) const;
+  FileEntry write_group(const std::filesystem::path& path);
 
   std::filesystem::path folder_;
   EncodeOptions options_;
-  std::optional<OpenFile> lock_;
+  Reporter& reporter_;
+  ArchiveLock lock_;
   Device host_;
   Manifest manifest_;
+  std::size_t published_anchors_ = 0;
+  std::vector<std::filesystem::path> unpublished_files_;
+  bool must_record_settings_ = false;
   std::vector<MeshPart> parts_;
   std::deque<GroupStorage> storage_;
   DumpValues values_;

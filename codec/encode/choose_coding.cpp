@@ -12,6 +12,10 @@
 namespace slowlight {
 namespace {
 
+// Steps in the logarithm leave room for rounding: they use this share of the bound, less that many octaves.
+constexpr double kUsedShare = 0.99;
+constexpr double kLogRounding = 1e-5;
+
 /// The weights of the polynomial through the sources, at the target's time.
 std::vector<double> lagrange_weights(std::span<const double> times, const std::vector<int>& sources, int target) {
   std::vector<double> weights;
@@ -21,29 +25,6 @@ std::vector<double> lagrange_weights(std::span<const double> times, const std::v
       weight *= other == source ? 1 : (times[target] - times[other]) / (times[source] - times[other]);
     }
     weights.push_back(weight);
-  }
-  return weights;
-}
-
-std::vector<std::int16_t> metric_log_weights(const Simulation& simulation, const Tiling& tiling) {
-  const int columns = tiling.tiles_along(0) * kRowCells;
-  const int rows = tiling.tiles_along(1) * kRowsPerSheet;
-  const double a2 = square(simulation.coordinates.spin);
-  std::vector<std::int16_t> weights(std::size_t{3} * columns * rows);
-  for (int at = 0; at < columns * rows; ++at) {
-    const double x1 = simulation.centre(0, std::min(at % columns, tiling.cells[0] - 1));
-    const auto theta =
-        simulation.coordinates.theta(x1, simulation.centre(1, std::min(at / columns, tiling.cells[1] - 1)));
-    const double r = std::exp(x1);
-    const double sin2 = square(std::sin(theta.value));
-    const double sigma = r * r + a2 * (1 - sin2);
-    const double g_rr = 1 + 2 * r / sigma;
-    const std::array diagonal{g_rr * r * r + sigma * square(theta.by_x1), sigma * square(theta.by_x2),
-                              sin2 * (sigma + a2 * g_rr * sin2)};
-    for (std::size_t component = 0; component < 3; ++component) {
-      weights[component * columns * rows + at] =
-          static_cast<std::int16_t>(std::lround(clamp(256 * std::log2(diagonal[component]), -32000, 32000)));
-    }
   }
   return weights;
 }
@@ -74,11 +55,6 @@ Rule choose_rule(const PartGroup& group, int channel) {
   // Without one table of weights, each component keeps the bound on its own, which is stricter.
   const bool has_weights = group.part.kind == MeshPart::Kind::kFluid && !manifest.layout.blocks.refined;
   return is_positive ? Rule::kLog : has_weights ? Rule::kVector : Rule::kSigned;
-}
-
-float largest_step(Rule rule, double bound) {
-  // A vector's true length may be less than the predicted one. The logarithms leave room for rounding.
-  return static_cast<float>(rule == Rule::kVector ? 1.94 * bound : 2 * (std::log2(1 + 0.99 * bound) - 1e-5));
 }
 
 /// With linear interpolation between order statistics.
@@ -142,6 +118,37 @@ std::vector<float> paper_scales(const PartGroup& group, int channel) {
 }
 
 }  // namespace
+
+std::vector<std::int16_t> metric_log_weights(const Simulation& simulation, const Tiling& tiling) {
+  const int columns = tiling.tiles_along(0) * kRowCells;
+  const int rows = tiling.tiles_along(1) * kRowsPerSheet;
+  const double a2 = square(simulation.coordinates.spin);
+  std::vector<std::int16_t> weights(std::size_t{3} * columns * rows);
+  for (int at = 0; at < columns * rows; ++at) {
+    const double x1 = simulation.centre(0, std::min(at % columns, tiling.cells[0] - 1));
+    const auto theta =
+        simulation.coordinates.theta(x1, simulation.centre(1, std::min(at / columns, tiling.cells[1] - 1)));
+    const double r = std::exp(x1);
+    const double sin2 = square(std::sin(theta.value));
+    const double sigma = r * r + a2 * (1 - sin2);
+    const double g_rr = 1 + 2 * r / sigma;
+    const std::array diagonal{g_rr * r * r + sigma * square(theta.by_x1), sigma * square(theta.by_x2),
+                              sin2 * (sigma + a2 * g_rr * sin2)};
+    for (std::size_t component = 0; component < 3; ++component) {
+      weights[component * columns * rows + at] =
+          static_cast<std::int16_t>(std::lround(clamp(256 * std::log2(diagonal[component]), -32000, 32000)));
+    }
+  }
+  return weights;
+}
+
+float largest_step(Rule rule, double bound) {
+  // A vector's true length may be less than the predicted one.
+  return static_cast<float>(rule == Rule::kVector ? 1.94 * bound
+                                                  : 2 * (std::log2(1 + kUsedShare * bound) - kLogRounding));
+}
+
+double bound_of_logarithmic_step(float step) { return (std::exp2(step / 2.0 + kLogRounding) - 1) / kUsedShare; }
 
 std::vector<PredictionStep> plan_prediction(std::span<const double> times_tg) {
   const int last = static_cast<int>(times_tg.size()) - 1;

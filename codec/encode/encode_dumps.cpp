@@ -2,28 +2,39 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "codec/dumps/gaps.hpp"
+#include "codec/encode/archived_dumps.hpp"
+#include "codec/encode/restart_front.hpp"
 #include "codec/io/stopwatch.hpp"
-#include "codec/score/verify.hpp"
 
 namespace slowlight {
+namespace {
 
-void require_same_source(const Archive& archive, const DumpEntry& dump) {
-  Device host;
-  Reporter silent;
-  if (const std::string fault = check_against(archive, {&dump, 1}, host, silent).front().fault; !fault.empty()) {
-    throw InputError(fmt::format("'{}' already has t = {:.3f} M, but from a run that differs: {}. Name a new archive.",
-                                 archive.folder().string(), dump.time_tg, fault));
-  }
+/// Those that `find_dumps` could not see, since they lie in the archive or at its end.
+void warn_of_other_gaps(const DumpSeries& series, const Manifest& manifest, Reporter& reporter) {
+  const std::vector<Gap> among_dumps = find_gaps(times_of(series.dumps));
+  std::vector<Gap> gaps = find_gaps(manifest.times_tg);
+  std::erase_if(gaps, [&](const Gap& gap) { return std::ranges::count(among_dumps, gap) > 0; });
+  warn_of_gaps(gaps, reporter);
 }
+
+}  // namespace
 
 EncodeSummary encode_dumps(const DumpSeries& series, const std::filesystem::path& folder, const EncodeOptions& options,
                            Reporter& reporter) {
-  ArchiveWriter writer(folder, options);
+  Device host(Backend::kCpu, options.threads);
+  ArchiveWriter writer(folder, options, reporter);
   writer.begin(series.first);
-  const std::span<const DumpEntry> dumps = writer.still_to_append(series.dumps);
-  if (const std::size_t known = series.dumps.size() - dumps.size(); known > 0) {
-    require_same_source(writer.archive(), series.dumps[known - 1]);
+  const std::size_t known = count_archived(writer.archive(), series.dumps);
+  if (known > 0) {
+    require_same_history(writer.archive(), std::span(series.dumps).first(known), host, reporter);
     reporter.note(fmt::format("The archive already has {} of the {} dumps.", known, series.dumps.size()));
+  }
+  const auto dumps = std::span(series.dumps).subspan(known);
+  if (const auto front = RestartFront().find(dumps, writer.archive())) {
+    reporter.warn(RestartFront::explain(dumps[*front], dumps[*front + 1]));
   }
   Stopwatch since_published;
   for (std::size_t done = 0; done < dumps.size();) {
@@ -39,6 +50,12 @@ EncodeSummary encode_dumps(const DumpSeries& series, const std::filesystem::path
                       fmt::format("{} of {} dumps", done, dumps.size()));
   }
   writer.report_bad_cells(reporter);
+  warn_of_other_gaps(series, writer.manifest(), reporter);
+
+  std::vector<DumpEntry> rewritten;
+  std::ranges::copy_if(series.dumps, std::back_inserter(rewritten),
+                       [](const DumpEntry& dump) { return dump.has_changed() && stamp_of(dump.path); });
+  require_archived(writer.archive(), rewritten, host, reporter);
   return {dumps.size(), writer.reading_seconds()};
 }
 

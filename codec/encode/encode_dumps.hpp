@@ -4,10 +4,6 @@
 
 namespace slowlight {
 
-/// Two runs can share a grid and their times, so before an archive is continued, the values of a dump that it has must
-/// match it.
-void require_same_source(const Archive& archive, const DumpEntry& dump);
-
 struct EncodeSummary {
   std::size_t appended = 0;
   double reading_seconds = 0;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "codec/encode/archived_dumps.hpp"
+
 namespace slowlight {
 namespace {
 
@@ -17,14 +19,15 @@ struct Shard {
 };
 
 /// Makes sure that the archive has begun, and returns how many of the dumps it has.
-std::size_t begin_archive(const DumpSeries& series, const fs::path& folder, const EncodeOptions& options) {
-  ArchiveWriter writer(folder, options);
+std::size_t begin_archive(const DumpSeries& series, const fs::path& folder, const EncodeOptions& options,
+                          Reporter& reporter) {
+  ArchiveWriter writer(folder, options, reporter);
   writer.begin(series.first);
   if (writer.manifest().times_tg.empty()) {
     writer.append(std::span(series.dumps).first(1));
     writer.publish();
   }
-  return series.dumps.size() - writer.still_to_append(series.dumps).size();
+  return count_archived(writer.archive(), series.dumps);
 }
 
 std::optional<Shard> shard_of(const Team& member, const DumpSeries& series, std::size_t known, std::size_t gop,
@@ -48,7 +51,7 @@ std::optional<EncodeSummary> encode_in_team(const DumpSeries& series, const fs::
   std::size_t known = 0;
   {
     const FolderTurn turn(folder);
-    known = begin_archive(series, folder, options);
+    known = begin_archive(series, folder, options, reporter);
   }
   if (known == 0) {
     throw InputError(
@@ -56,6 +59,13 @@ std::optional<EncodeSummary> encode_in_team(const DumpSeries& series, const fs::
                     "GOP is predicted. Add that dump, or encode with one process.",
                     folder.string()));
   }
+  // Each checks its share of what is archived, and all of them the state that they go on from.
+  const auto [first, end] = team.part_of(known - 1);
+  std::vector<DumpEntry> archived(series.dumps.begin() + static_cast<std::ptrdiff_t>(first),
+                                  series.dumps.begin() + static_cast<std::ptrdiff_t>(end));
+  archived.push_back(series.dumps[known - 1]);
+  Device host(Backend::kCpu, options.threads);
+  require_same_history(Archive(folder), archived, host, reporter);
   team.wait();
   EncodeSummary summary;
   if (const std::optional<Shard> own = shard_of(team, series, known, options.settings.gop, folder)) {
@@ -68,7 +78,7 @@ std::optional<EncodeSummary> encode_in_team(const DumpSeries& series, const fs::
 
   const FolderTurn turn(folder);
   std::vector<Shard> shards;
-  const bool is_joined = begin_archive(series, folder, options) == series.dumps.size();
+  const bool is_joined = begin_archive(series, folder, options, reporter) == series.dumps.size();
   for (int index = 0; index < team.count && !is_joined; ++index) {
     if (std::optional<Shard> shard = shard_of(Team(index, team.count), series, known, options.settings.gop, folder)) {
       if (!shard->is_complete()) {
@@ -79,9 +89,8 @@ std::optional<EncodeSummary> encode_in_team(const DumpSeries& series, const fs::
       shards.push_back(std::move(*shard));
     }
   }
-  ArchiveWriter writer(folder, options);
+  ArchiveWriter writer(folder, options, reporter);
   writer.begin(series.first);
-  require_same_source(writer.archive(), series.dumps[known - 1]);
   for (const Shard& shard : shards) {
     writer.join(Archive(shard.folder));
   }

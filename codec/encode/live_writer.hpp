@@ -19,6 +19,7 @@ class LiveWriter {
 
  private:
   Simulation simulation_;
+  Reporter silent_;
   ArchiveWriter writer_;
   double last_time_tg_;
   std::size_t waiting_ = 0;  ///< the states that are not yet published

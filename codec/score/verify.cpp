@@ -131,7 +131,7 @@ DumpCheck check_dump(const Archive& archive, const FileHeader& header, const Res
                                 place.component, worst.decoded);
     }
   }
-  if (check.fault.empty() && restored.record.skeleton.is_complete &&
+  if (check.fault.empty() && restored.record.skeleton.is_complete && dump.path.filename() == restored.record.name &&
       restored.record.source_checksum == checksum_of_file(dump.path) && stamp == stamp_of(dump.path)) {
     check.dispensable = stamp;
   }

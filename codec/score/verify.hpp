@@ -13,7 +13,7 @@ struct DumpCheck {
   std::size_t values = 0;
   double worst_share = 0;  ///< the largest error, as a share of its bound
   std::string fault;       ///< empty if every value keeps its bound
-  /// Set if the dump is, byte for byte, the file that was encoded, and the archive holds all that it holds.
+  /// Set if the dump is, by name and byte for byte, the file that was encoded, and the archive holds all that it holds.
   std::optional<FileStamp> dispensable;
 };
 

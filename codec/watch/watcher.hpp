@@ -2,8 +2,10 @@
 
 #include <set>
 
-#include "codec/encode/encode_dumps.hpp"
+#include "codec/encode/archive_writer.hpp"
+#include "codec/encode/restart_front.hpp"
 #include "codec/score/verify.hpp"
+#include "codec/watch/watched_folder.hpp"
 
 namespace slowlight {
 
@@ -26,23 +28,38 @@ class Watcher {
   Watcher(const std::filesystem::path& dumps, const std::filesystem::path& archive, WatchOptions options,
           Reporter& reporter);
 
-  /// Looks at the folder once, and archives each GOP that is complete. When `finishing`, every dump counts as complete
-  /// and the last GOP may be short. Returns whether the folder has changed since the last look.
-  bool poll(bool finishing);
+  /// Looks at the folder once, and archives each GOP that is complete. Returns whether there is reason to look again.
+  /// If it `may_finish` and nothing has changed, the last GOP may be short, and a dump that is left is an error.
+  bool poll(bool may_finish);
   WatchSummary run();
 
  private:
-  void archive_step(std::span<const DumpEntry> dumps);
-  void settle_earlier(std::span<const DumpEntry> dumps);
-  void delete_checked(const std::vector<DumpCheck>& checks);
+  using Listing = DumpScanner::Listing;
+
+  /// Returns false if it left work for the next look.
+  bool work_through(const Listing& listing, bool finishing);
+  void settle_archived(std::span<const DumpEntry> dumps, bool has_later_dump);
+  void archive_gop(std::span<const DumpEntry> dumps, bool has_later_dump);
+  void delete_checked(const std::vector<DumpCheck>& checks, bool has_later_dump);
+  void follow_archive();
+  void learn_names(std::span<const DumpEntry> waiting);
+  void report_gaps(std::span<const DumpEntry> waiting);
+  void warn_once(const std::string& message);
 
   WatchOptions options_;
   Reporter& reporter_;
+  WatchedFolder folder_;
   DumpScanner scanner_;
+  RestartFront restart_front_;
   Device host_;
   ArchiveWriter writer_;
   bool has_begun_ = false;
-  std::set<std::filesystem::path> reported_;
+  std::map<std::filesystem::path, FileStamp> settled_;  ///< dumps of archived times that stay in the folder
+  std::filesystem::path held_newest_;                   ///< one of those, which may go when a later dump appears
+  std::set<std::filesystem::path> deleted_;             ///< since the last look
+  std::set<std::string> simulation_patterns_;           ///< of the names that the simulation gives
+  std::set<std::string> warnings_;
+  double gaps_reported_until_tg_ = -std::numeric_limits<double>::infinity();
   WatchSummary summary_;
 };
 

@@ -193,9 +193,9 @@ TEST_F(SmallArchive, NoticesFilesThatChangedPlaces) {
 
 TEST_F(SmallArchive, RefusesANewerVersionAndTheZipOfThePapersAuthorsByName) {
   std::string manifest = contents(folder_ / kManifestName);
-  publish_text(folder_ / kManifestName, manifest.replace(manifest.find("\"version\": 1"), 12, "\"version\": 2"),
+  publish_text(folder_ / kManifestName, manifest.replace(manifest.find("\"version\": 1"), 12, "\"version\": 9"),
                Durability::kAtomic);
-  EXPECT_THAT(faults(), HasSubstr("format version 2"));
+  EXPECT_THAT(faults(), HasSubstr("format version 9"));
   publish_text(work_ / "theirs.ddc", std::string("PK\3\4rest"), Durability::kAtomic);
   EXPECT_THAT(refusal([&] { open_fluid(work_ / "theirs.ddc", device_, silent_); }),
               AllOf(HasSubstr("ZIP"), HasSubstr("dense-dump-codec")));
@@ -223,7 +223,7 @@ TEST_F(SmallArchive, IsNotContinuedWithOtherSettingsOrAnotherRun) {
 }
 
 TEST_F(SmallArchive, TakesOneWriterAtATime) {
-  const ArchiveWriter first(folder_, {{.gop = 3}});
+  const ArchiveWriter first(folder_, {{.gop = 3}}, silent_);
   EXPECT_THAT(refusal([&] { encode(work_ / "dumps", folder_, {.gop = 3}); }), HasSubstr("another slowlight"));
 }
 

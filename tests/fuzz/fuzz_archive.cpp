@@ -54,7 +54,7 @@ void put_together(const Pieces& parts, const fs::path& folder) {
       std::memcpy(&header[header.size() - 2 * sizeof(size)], &size, sizeof(size));
     }
     const OpenFile output(folder / parts.file_names[file], O_WRONLY | O_CREAT | O_TRUNC);
-    output.append(sealed_header(header));
+    output.append(SealedHeader(header).bytes);
     output.append(parts.pieces[3 * file + 2]);
     output.append(records);
   }

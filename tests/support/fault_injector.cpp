@@ -66,6 +66,9 @@ int mkdir(const char* path, mode_t mode) noexcept { return strikes(true) ? -1 : 
 int rename(const char* from, const char* to) noexcept {
   return strikes(true) ? -1 : original(rename, "rename")(from, to);
 }
+int renameat2(int from_folder, const char* from, int to_folder, const char* to, unsigned flags) noexcept {
+  return strikes(false) ? -1 : original(renameat2, "renameat2")(from_folder, from, to_folder, to, flags);
+}
 int remove(const char* path) noexcept { return strikes(false) ? -1 : original(remove, "remove")(path); }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

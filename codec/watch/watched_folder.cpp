@@ -1,0 +1,97 @@
+#include "codec/watch/watched_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "codec/io/open_writers.hpp"
+#include "kernels/platform/errors.hpp"
+
+namespace slowlight {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A dump has this name, around its own, from its last check to its deletion.
+constexpr std::string_view kHiddenPrefix = ".deleting.";
+
+fs::path existing_folder(const fs::path& path) {
+  if (!fs::is_directory(path)) {
+    throw InputError(fmt::format("cannot watch '{}': no such folder. Name the folder that the simulation writes to.",
+                                 path.string()));
+  }
+  return path;
+}
+
+/// Returns false if the file system has no locks.
+bool lock(const OpenFile& file, const fs::path& folder, bool deletes) {
+  if (flock(file.descriptor(), (deletes ? LOCK_EX : LOCK_SH) | LOCK_NB) == 0) {
+    return true;
+  }
+  if (errno == EWOULDBLOCK) {
+    throw InputError(fmt::format(
+        "another slowlight is watching '{}', and with --delete each would miss the dumps that the other takes. Stop it "
+        "first.",
+        folder.string()));
+  }
+  return false;
+}
+
+}  // namespace
+
+WatchedFolder::WatchedFolder(const fs::path& path, bool deletes, Reporter& reporter)
+    : reporter_(reporter), folder_lock_(existing_folder(path), O_RDONLY | O_DIRECTORY) {
+  const bool is_locked_here = lock(folder_lock_, path, deletes);
+  // The lock of a folder holds on this machine alone, and that of a file on all that share it.
+  if ((!is_locked_here || !is_on_local_disk(path)) && (deletes || access(path.c_str(), W_OK) == 0) &&
+      !lock(file_lock_.emplace(path / ".slowlight-watch", O_RDWR | O_CREAT), path, deletes) && deletes) {
+    throw InputError(fmt::format(
+        "cannot lock '{}', so a second watcher could not be kept out. Leave out --delete, or use a file system with "
+        "locks (on Lustre, the mount option `flock`).",
+        path.string()));
+  }
+  for (const fs::directory_entry& entry : deletes ? fs::directory_iterator(path) : fs::directory_iterator()) {
+    if (entry.path().filename().string().starts_with(kHiddenPrefix)) {
+      put_back(entry.path());  // an earlier watcher was stopped
+    }
+  }
+}
+
+void WatchedFolder::put_back(const fs::path& hidden) {
+  const fs::path file = hidden.parent_path() / hidden.filename().string().substr(kHiddenPrefix.size());
+  fs::path target = file;
+  for (int copy = 1; !move_to_free_name(hidden, target); ++copy) {
+    target = fmt::format("{}.kept-{}", file.string(), copy);
+  }
+  if (target != file) {
+    reporter_.warn(fmt::format("'{}' was written again while it was being deleted. The earlier one is now '{}'.",
+                               file.string(), target.string()));
+  }
+}
+
+WatchedFolder::Deletion WatchedFolder::delete_unchanged(const fs::path& file, const FileStamp& stamp) {
+  const auto examine = [&](const fs::path& path) {
+    return find_writers(path) == Writers::kSome      ? Deletion::kInUse
+           : stamp.has_same_contents(stamp_of(path)) ? Deletion::kDone
+                                                     : Deletion::kChanged;
+  };
+  if (const Deletion outlook = stamp_of(file) == stamp ? examine(file) : Deletion::kChanged;
+      outlook != Deletion::kDone) {
+    return outlook;
+  }
+  // Under a name of our own, no writer can open or replace it between the check and the deletion.
+  const fs::path hidden = file.parent_path() / (std::string(kHiddenPrefix) + file.filename().string());
+  if (!move_to_free_name(file, hidden)) {
+    return Deletion::kInUse;
+  }
+  const Deletion outcome = examine(hidden);
+  if (outcome == Deletion::kDone) {
+    fs::remove(hidden);
+  } else {
+    put_back(hidden);
+  }
+  return outcome;
+}
+
+}  // namespace slowlight
