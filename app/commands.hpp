@@ -15,6 +15,7 @@ void add_encode_command(CLI::App& app, Reporter& reporter);
 void add_decode_command(CLI::App& app, Reporter& reporter);
 void add_watch_command(CLI::App& app, Reporter& reporter);
 void add_verify_command(CLI::App& app, Reporter& reporter);
+void add_repair_command(CLI::App& app, Reporter& reporter);
 void add_score_command(CLI::App& app, Reporter& reporter);
 void add_config_command(CLI::App& app, Reporter& reporter);
 void add_bench_command(CLI::App& app, Reporter& reporter);
