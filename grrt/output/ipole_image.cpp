@@ -109,6 +109,11 @@ void write_fluid_header(hdf5::File& file, const Simulation& simulation) {
   file.write({"fluid_header/gam"}, simulation.gamma);
   file.write({"fluid_header/gam_e"}, simulation.gamma_electrons);
   file.write({"fluid_header/gam_p"}, simulation.gamma_ions);
+  if (simulation.weights) {
+    file.write({"fluid_header/weights/mu_i"}, simulation.weights->ion);
+    file.write({"fluid_header/weights/mu_e"}, simulation.weights->electron);
+    file.write({"fluid_header/weights/mu_tot"}, simulation.weights->mean);
+  }
   file.write({"fluid_header/a"}, coordinates.spin);
   for (int axis = 0; axis < 3; ++axis) {
     file.write({fmt::format("fluid_header/n{}", axis + 1)}, simulation.cells[axis]);
