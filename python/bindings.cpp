@@ -71,6 +71,13 @@ void start_stream(FrameStream* place, const std::filesystem::path& path, const s
   new (place) FrameStream(read_render_config({path, text}, overrides, reporter), may_repeat);
 }
 
+void open_reader(FieldReader* place, const std::filesystem::path& path) {
+  FieldReader reader(path);
+  PythonWarnings reporter;
+  reader.archive().report(reporter);
+  new (place) FieldReader(std::move(reader));
+}
+
 nb::object read_field(const FieldReader& reader, double time_tg, const std::string& field, const Index3& first,
                       const Index3& end) {
   std::vector<float> values;
@@ -94,7 +101,7 @@ NB_MODULE(_core, module) {
       .def("__iter__", [](nb::handle self) { return self; })
       .def("__next__", next_frame);
   nb::class_<FieldReader>(module, "FieldReader")
-      .def(nb::init<const std::filesystem::path&>())
+      .def("__init__", open_reader)
       .def("times", [](const FieldReader& reader) { return reader.manifest().times_tg; })
       .def("cells", [](const FieldReader& reader) { return reader.simulation().cells; })
       .def("spin", [](const FieldReader& reader) { return reader.simulation().coordinates.spin; })

@@ -9,6 +9,7 @@ class FieldReader {
  public:
   explicit FieldReader(const std::filesystem::path& folder);
 
+  const Archive& archive() const { return archive_; }
   const Manifest& manifest() const { return archive_.manifest(); }
   /// For a refined mesh, its finest grid.
   const Simulation& simulation() const { return mesh_ ? mesh_->finest() : manifest().simulation; }

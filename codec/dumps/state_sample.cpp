@@ -45,8 +45,8 @@ StateSample::StateSample(const DumpValues& values) {
 StateSample::StateSample(const DumpEntry& dump, const Simulation& simulation)
     : StateSample(read_sampled_tiles(dump, simulation)) {}
 
-double StateSample::distance_to(const StateSample& other) const {
-  double distance = 0;
+std::array<double, kChannels> StateSample::distances_to(const StateSample& other) const {
+  std::array<double, kChannels> distances{};
   for (int channel = 0; channel < kChannels; ++channel) {
     std::vector<double> differences;
     for (std::size_t cell = 0; cell < std::min(values_[channel].size(), other.values_[channel].size()); ++cell) {
@@ -57,9 +57,9 @@ double StateSample::distance_to(const StateSample& other) const {
     }
     const auto rank = differences.begin() + 9 * std::ssize(differences) / 10;
     std::ranges::nth_element(differences, rank);
-    distance += *rank;
+    distances[channel] = *rank;
   }
-  return distance;
+  return distances;
 }
 
 }  // namespace slowlight

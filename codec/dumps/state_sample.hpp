@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "codec/dumps/dump_values.hpp"
 
 namespace slowlight {
@@ -10,10 +12,12 @@ class StateSample {
   explicit StateSample(const DumpValues& values);
   StateSample(const DumpEntry& dump, const Simulation& simulation);
 
-  /// The relative difference that nine cells in ten stay under, summed over the primitives.
-  double distance_to(const StateSample& other) const;
+  /// For each primitive, the relative difference that nine cells in ten stay under.
+  std::array<double, kChannels> distances_to(const StateSample& other) const;
   /// But for rounding, as when a restart writes the state that it began from.
-  bool is_same_state(const StateSample& other) const { return distance_to(other) < 1e-4; }
+  bool is_same_state(const StateSample& other) const { return std::ranges::max(distances_to(other)) < kRounding; }
+
+  static constexpr double kRounding = 1e-4;
 
  private:
   std::array<std::vector<float>, kChannels> values_;

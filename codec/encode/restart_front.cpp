@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "codec/decode/restore.hpp"
 
 namespace slowlight {
@@ -17,7 +19,8 @@ struct TimedSample {
   StateSample sample;
 };
 
-/// Whether the step from dump `index` to the next is far larger than one between two other states around it.
+/// Whether the step from dump `index` to the next is, in some primitive, far larger than one between two other states
+/// around it.
 bool is_jump(std::span<const DumpEntry> dumps, std::size_t index, const Archive& archive) {
   const Manifest& manifest = archive.manifest();
   std::vector<TimedSample> states;
@@ -30,12 +33,15 @@ bool is_jump(std::span<const DumpEntry> dumps, std::size_t index, const Archive&
     states.push_back({dumps[at].time_tg, StateSample(dumps[at], manifest.simulation)});
   }
   const std::size_t newer = states[0].time_tg < dumps[index].time_tg ? 1 : 0;
-  const double step = states[newer].sample.distance_to(states[newer + 1].sample);
+  const auto step = states[newer].sample.distances_to(states[newer + 1].sample);
   const double interval_tg = dumps[index + 1].time_tg - dumps[index].time_tg;
   for (std::size_t a = 0; a < states.size(); ++a) {
     for (std::size_t b = a + 1; b < states.size(); ++b) {
       const double stretch = std::max(1.0, interval_tg / (states[b].time_tg - states[a].time_tg));
-      if (step > kJumpRatio * stretch * states[a].sample.distance_to(states[b].sample)) {
+      const auto is_usual = [&](double size, double flow) {
+        return size <= kJumpRatio * stretch * flow + StateSample::kRounding;
+      };
+      if (!std::ranges::equal(step, states[a].sample.distances_to(states[b].sample), is_usual)) {
         return true;
       }
     }
