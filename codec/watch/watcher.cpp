@@ -188,7 +188,7 @@ bool Watcher::work_through(const Listing& listing, bool finishing) {
   for (const auto& [path, error] : listing.unreadable) {
     obstacles.push_back(error);
   }
-  if (const auto front = restart_front_.find(waiting, writer_.archive())) {
+  if (const auto front = waiting.empty() ? std::nullopt : restart_front_.find(waiting, writer_.archive())) {
     complete = std::min(complete, *front);  // the newer dump stays too, as the evidence
     obstacles.push_back("cannot archive two histories: " + RestartFront::explain(waiting[*front], waiting[*front + 1]));
   }

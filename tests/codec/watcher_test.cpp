@@ -170,7 +170,7 @@ TEST_F(Watch, DoesNotTakeADumpWhoseWriterWasKilledAfterAFlush) {
     simulate(3, 3);
   }
   EXPECT_THAT(refusal([&] { watch_until_idle(); }), AllOf(HasSubstr(name(3)), HasSubstr("has not closed it")));
-  EXPECT_EQ(archived(), 1);
+  EXPECT_EQ(archived(), 3);
 }
 
 TEST_F(Watch, NeverDeletesOrArchivesAUsersCopyWhateverItsName) {
@@ -191,12 +191,13 @@ TEST_F(Watch, NeverDeletesOrArchivesAUsersCopyWhateverItsName) {
 TEST_F(Watch, KeepsACopyThatIsAllThatIsLeftOfItsTime) {
   simulate(0, 8);
   fs::rename(dumps_ / name(2), dumps_ / "torus.out0.00002_keep.phdf");
-  fs::rename(dumps_ / name(4), dumps_ / "backup4.phdf");
+  fs::rename(dumps_ / name(4), dumps_ / "best.out0.4.phdf");
   fs::rename(dumps_ / name(8), dumps_ / "torus.out0.final.phdf");
   watch_until_idle();
   watch_until_idle();
   EXPECT_EQ(archived(), 9);
-  EXPECT_THAT(snapshot(dumps_), ElementsAre(testing::Key("backup4.phdf"), testing::Key("torus.out0.00002_keep.phdf")));
+  EXPECT_THAT(snapshot(dumps_),
+              ElementsAre(testing::Key("best.out0.4.phdf"), testing::Key("torus.out0.00002_keep.phdf")));
 }
 
 TEST_F(Watch, LetsNoOtherWatcherIntoAFolderWhereOneDeletes) {
