@@ -58,9 +58,6 @@ void add_verify_command(CLI::App& app, Reporter& reporter) {
       archive.report(reporter);
     }
     std::vector<std::string> faults = verify_archive(archive, device, reporter);
-    if (!faults.empty()) {
-      faults.emplace_back("If there is no copy, `slowlight repair --check-tiles` makes a sound archive of the rest.");
-    }
     if (!is_growing && !unlisted.empty()) {
       faults.push_back(explain_unlisted(archive.folder(), unlisted));
     }

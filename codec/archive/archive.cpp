@@ -121,9 +121,10 @@ void Archive::reject(FileId file, std::string_view problem) const {
     lost.first = file.number > 0 ? manifest_.anchor_states[file.number - 1] + 1 : lost.first;
     lost.last = file.number < manifest_.group_count() ? manifest_.anchor_states[file.number + 1] - 1 : lost.last;
   }
-  throw InputError(fmt::format(
-      "'{}' is damaged: {}. This affects t = {:.3f} to {:.3f} M, and no other times. Restore the file from a copy.",
-      path_of(file).string(), problem, manifest_.times_tg[lost.first], manifest_.times_tg[lost.last]));
+  throw InputError(
+      fmt::format("'{}' is damaged: {}. This affects t = {:.3f} to {:.3f} M, and no other times. Restore the file from "
+                  "a copy, or go on without it after `slowlight repair --check-tiles`.",
+                  path_of(file).string(), problem, manifest_.times_tg[lost.first], manifest_.times_tg[lost.last]));
 }
 
 std::unique_ptr<UnitFile> Archive::open(FileId file) const {

@@ -108,7 +108,7 @@ void ArchiveWriter::take_settings(const Manifest& wanted) {
   }
 }
 
-void ArchiveWriter::begin(const DumpHeader& example) {
+void ArchiveWriter::begin(const DumpHeader& example, const std::string& source) {
   const std::vector<std::string>& datasets = options_.datasets;
   require_fields(example.layout, datasets);
   Manifest wanted{options_.settings, example.format, example.simulation,
@@ -121,8 +121,8 @@ void ArchiveWriter::begin(const DumpHeader& example) {
     adopt_files();
   }
   if (const auto difference = find_difference(manifest_.simulation, wanted.simulation)) {
-    throw InputError(fmt::format("'{}' holds another run: it and the dumps differ in {}. Name a new archive.",
-                                 folder_.string(), *difference));
+    throw InputError(fmt::format("'{}' holds another run: it and '{}' differ in {}. Name a new archive.",
+                                 folder_.string(), source, *difference));
   }
   take_settings(wanted);
   parts_ = mesh_parts(manifest_.layout);

@@ -27,8 +27,8 @@ class ArchiveWriter {
   ArchiveWriter& operator=(const ArchiveWriter&) = delete;
   ~ArchiveWriter() { discard_unpublished(); }
 
-  /// Comes before anything is appended. `example` is the header of any of the run's dumps.
-  void begin(const DumpHeader& example);
+  /// Comes before anything is appended. `example` is the header of any of the run's dumps, and `source` names them.
+  void begin(const DumpHeader& example, const std::string& source);
 
   /// With all that has been appended, published or not.
   Archive archive() const { return {folder_, manifest_}; }

@@ -26,7 +26,7 @@ EncodeSummary encode_dumps(const DumpSeries& series, const std::filesystem::path
                            Reporter& reporter) {
   Device host(Backend::kCpu, options.threads);
   ArchiveWriter writer(folder, options, reporter);
-  writer.begin(series.first);
+  writer.begin(series.first, series.dumps[0].path);
   const std::size_t known = count_archived(writer.archive(), series.dumps);
   if (known > 0) {
     require_same_history(writer.archive(), std::span(series.dumps).first(known), host, reporter);

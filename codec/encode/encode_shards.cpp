@@ -22,7 +22,7 @@ struct Shard {
 std::size_t begin_archive(const DumpSeries& series, const fs::path& folder, const EncodeOptions& options,
                           Reporter& reporter) {
   ArchiveWriter writer(folder, options, reporter);
-  writer.begin(series.first);
+  writer.begin(series.first, series.dumps[0].path);
   if (writer.manifest().times_tg.empty()) {
     writer.append(std::span(series.dumps).first(1));
     writer.publish();
@@ -90,7 +90,7 @@ std::optional<EncodeSummary> encode_in_team(const DumpSeries& series, const fs::
     }
   }
   ArchiveWriter writer(folder, options, reporter);
-  writer.begin(series.first);
+  writer.begin(series.first, series.dumps[0].path);
   for (const Shard& shard : shards) {
     writer.join(Archive(shard.folder));
   }

@@ -38,19 +38,21 @@ void settle_anchors(FileSurvey& survey, Reporter& reporter) {
     return survey.anchors.erase(anchor);
   };
   for (auto anchor = survey.anchors.begin(); anchor != survey.anchors.end();) {
-    if (!anchor->second.times_tg.empty()) {
-      ++anchor;
-    } else if (const std::optional<double> time_tg = time_by_neighbours(survey, anchor->first)) {
-      reporter.warn(
-          fmt::format("the metadata in '{}' is damaged, so t = {:.3f} M can be rendered but not decoded. Restore the "
-                      "file from a copy, "
-                      "and repair again.",
-                      anchor->second.path.string(), *time_tg));
-      anchor->second.has_estimated_time = true;
-      (anchor++)->second.times_tg = {*time_tg};
-    } else {
+    FoundFile& file = anchor->second;
+    const std::optional<double> time_tg =
+        file.times_tg.empty() ? time_by_neighbours(survey, anchor->first) : file.times_tg[0];
+    if (!time_tg) {
       anchor = reject(anchor, "its metadata cannot be read");
+      continue;
     }
+    file.times_tg = {*time_tg};
+    if (!file.has_sound_records) {
+      reporter.warn(fmt::format(
+          "the metadata in '{}' is damaged, so t = {:.3f} M can be rendered but not decoded. The file stays, since its "
+          "neighbours need it. If there is a copy, put it back and repair again.",
+          file.path.string(), *time_tg));
+    }
+    ++anchor;
   }
   double last_tg = -std::numeric_limits<double>::infinity();
   for (auto anchor = survey.anchors.begin(); anchor != survey.anchors.end();) {
@@ -92,7 +94,7 @@ std::vector<fs::path> settle_groups(FileSurvey& survey) {
     times_tg.push_back(survey.anchors.at(number + 1).times_tg[0]);
     const FileSummary& summary = group.summary;
     const float tolerance =
-        survey.anchors.at(number).has_estimated_time || survey.anchors.at(number + 1).has_estimated_time ? 1e-4F : 0;
+        survey.anchors.at(number).has_sound_records && survey.anchors.at(number + 1).has_sound_records ? 0 : 1e-4F;
     const bool fits =
         group.is_listed || (fits_times(summary.steps, times_tg) &&
                             (summary.has_own_checksum || are_as_planned(summary.steps, times_tg, tolerance)));

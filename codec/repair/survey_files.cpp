@@ -83,11 +83,18 @@ class Surveyor {
     } else {
       expect(is_likely || file.summary.has_own_checksum, "its weights are not those of the grid");
       file.times_tg = read_times(file, is_anchor);
+      file.has_sound_records = !file.times_tg.empty();
     }
     if (checks_tiles) {
       UnitFile whole(path, file.summary.entry, parts_);
       for (int part = 0; part < std::ssize(parts_); ++part) {
         whole.read_units(part, all_tiles(parts_[part].tiling));
+      }
+      try {
+        whole.read_records();
+      } catch (const Damage&) {
+        expect(is_anchor, "the checksum of its metadata does not match");
+        file.has_sound_records = false;
       }
     }
     return file;

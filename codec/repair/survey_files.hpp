@@ -12,7 +12,7 @@ struct FoundFile {
   FileSummary summary;
   std::vector<double> times_tg;  ///< of its own states; none if its records are damaged
   CodecSettings settings;        ///< those that a group's header points to
-  bool has_estimated_time = false;
+  bool has_sound_records = true;
   bool is_listed = false;  ///< in a manifest, with this very header
 };
 

@@ -173,7 +173,7 @@ bool Watcher::work_through(const Listing& listing, bool finishing) {
   const std::span<const DumpEntry> waiting = listing.series.dumps;
   if (!has_begun_ && !(waiting.empty() && listing.earlier.empty())) {
     const bool was_empty = writer_.manifest().times_tg.empty();
-    writer_.begin(listing.series.first);
+    writer_.begin(listing.series.first, (listing.earlier.empty() ? waiting[0] : listing.earlier[0]).path);
     has_begun_ = true;
     if (was_empty && !writer_.manifest().times_tg.empty()) {  // it found a first anchor without a manifest
       follow_archive();
