@@ -143,7 +143,7 @@ class CaptureRun {
     std::future<void> writing = std::async(std::launch::deferred, [] {});
     std::vector<std::vector<PixelLight>> light(job_.timeline.frame_count());
     const ConfigText text = to_yaml(config_);
-    CaptureHeader header{text.images + text.execution, input_digest(), catalog.simulation,
+    CaptureHeader header{text.images + text.capture + text.execution, input_digest(), catalog.simulation,
                          job_.timeline.clock_times_tg};
     for (std::size_t first = 0; first < pixels_.size(); first += part) {
       const auto pixels = std::span(pixels_).subspan(first, std::min(part, pixels_.size() - first));

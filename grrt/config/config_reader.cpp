@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "codec/archive/codec_settings.hpp"
@@ -64,7 +65,7 @@ class ConfigReader {
 
  private:
   BlackHole black_hole() {
-    BlackHole hole{1, 1};
+    BlackHole hole{std::nan(""), std::nan("")};
     values_.required(hole.mass_msun, "black_hole.mass",
                      {{{"Msun", 1}, {"M_sun", 1}, {"g", 1 / cgs::kSolarMass}, {"kg", 1e3 / cgs::kSolarMass}},
                       0.1,
@@ -173,7 +174,9 @@ class ConfigReader {
     std::set<std::string> names;
     for (const double value : hertz) {
       if (!names.insert(format_frequency(value)).second && setting != nullptr) {
-        settings_.add_fault(*setting, fmt::format("lists {} twice. Remove one.", format_frequency(value)));
+        settings_.add_fault(
+            *setting, is_range ? "gives frequencies that agree to six digits. Lower it, or move `from` and `to` apart."
+                               : fmt::format("lists {} twice. Remove one.", format_frequency(value)));
       }
     }
     return hertz;
@@ -238,7 +241,8 @@ class ConfigReader {
       }
       const std::vector<double> place =
           values_.numbers(&pair, {{{"", 1}}, 0, 16383, "[[10, 20], [11, 20]]` or `all", true}, 2, 2);
-      if (!place.empty() && (place[0] >= camera.width || place[1] >= camera.height)) {
+      if (!place.empty() && !settings_.has_fault("camera.pixels") &&
+          (place[0] >= camera.width || place[1] >= camera.height)) {
         settings_.add_fault(
             *setting, fmt::format("has [{}, {}], outside the image of {} x {} pixels. They count from 0.", place[0],
                                   place[1], camera.width, camera.height));

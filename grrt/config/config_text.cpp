@@ -86,6 +86,13 @@ std::string comparison_text(const CompareConfig& compare) {
                             number(compare.blur_uas), number(compare.tolerance));
 }
 
+std::string capture_text(const CaptureConfig& capture) {
+  const auto pair = [](const std::array<int, 2>& pixel) { return fmt::format("[{}, {}]", pixel[0], pixel[1]); };
+  return capture.count > 0        ? fmt::format("capture:\n  count: {}\n", capture.count)
+         : capture.pixels.empty() ? ""
+                                  : fmt::format("capture:\n  pixels: {}\n", list(capture.pixels, pair));
+}
+
 std::string frames_text(const FramesConfig& frames) {
   std::string text = fmt::format("frames:\n  clock: {}\n", name_in(kClockNames, frames.clock));
   const auto add = [&](std::string_view key, const std::optional<double>& value) {
@@ -132,7 +139,7 @@ ConfigText to_yaml(const RenderConfig& config) {
                              : config.memory.kind == MemoryBudget::Kind::kLow ? "low"
                                                                               : "auto";
   return {
-      images, comparison_text(config.compare),
+      images, comparison_text(config.compare), capture_text(config.capture),
       fmt::format("device: {}\nthreads: {}\nmemory: {}\noutput: {}\npictures: {}\nfits: {}\nmovie: {}\nblur: {} uas\n",
                   name_in(kDeviceNames, config.device), config.threads > 0 ? std::to_string(config.threads) : "auto",
                   memory, in_quotes(config.output), config.pictures, config.fits, name_in(kMovieNames, config.movie),

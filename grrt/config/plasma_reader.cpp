@@ -46,7 +46,9 @@ bool is_simulated(const PlasmaConfig& /*plasma*/, const SourceConfig& source) { 
 /// Null unless the key is there and applies. One that would have no effect is a fault.
 const Setting* find_if_used(Settings& settings, const std::string& name, bool applies) {
   const Setting* setting = settings.find("plasma." + name);
-  if (setting != nullptr && !applies) {
+  const bool are_models_known = !settings.has_fault("source.model") && !settings.has_fault("plasma.temperature") &&
+                                !settings.has_fault("plasma.distribution");
+  if (setting != nullptr && !applies && are_models_known) {
     settings.add_fault(
         *setting,
         fmt::format(
@@ -67,7 +69,7 @@ void read_models(Settings& settings, const SourceConfig& source, PlasmaConfig& p
   assign(plasma.entropy,
          values.word(plasma.temperature == Temperature::kSimulation ? settings.require("plasma.entropy", "Kel_Howes")
                                                                     : find_if_used(settings, "entropy", false)));
-  if (heats_by<Temperature::kRHigh>(plasma, source)) {
+  if (heats_by<Temperature::kRHigh>(plasma, source) && !settings.has_fault("plasma.temperature")) {
     settings.require("plasma.r_high", "40");
   }
 }
@@ -118,10 +120,12 @@ PlasmaConfig read_plasma(Settings& settings, const SourceConfig& source) {
     }
   }
   const Setting* distribution = settings.find("plasma.distribution");
-  if (distribution != nullptr && plasma.gamma_max < 1.01 * plasma.gamma_min) {
+  if (distribution != nullptr && plasma.gamma_max < 1.01 * plasma.gamma_min &&
+      !settings.has_fault("plasma.gamma_min") && !settings.has_fault("plasma.gamma_max")) {
     settings.add_fault(*distribution, "has no electrons between `gamma_min` and `gamma_max`. Raise `gamma_max`.");
   }
-  if (plasma.bremsstrahlung && plasma.distribution != Distribution::kThermal && plasma.nonthermal_share == 1) {
+  if (plasma.bremsstrahlung && plasma.distribution != Distribution::kThermal && plasma.nonthermal_share == 1 &&
+      !settings.has_fault("plasma.nonthermal_share")) {
     settings.add_fault(*distribution, "leaves no thermal electrons for `bremsstrahlung`. Lower `nonthermal_share`.");
   }
   values.optional(plasma.polar_cut_rad, "plasma.polar_cut",

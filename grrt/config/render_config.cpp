@@ -7,37 +7,15 @@
 #include "codec/io/text.hpp"
 #include "grrt/config/config_reader.hpp"
 #include "grrt/config/quantities.hpp"
+#include "grrt/config/survey_keys.hpp"
 #include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 namespace {
 
 constexpr std::size_t kMostSurveyModels = 1000;
-
-/// Those that vary slowest come first, so that neighbours in a survey share their rays.
-constexpr std::array kSurveyKeys{"plasma.r_max",
-                                 "black_hole.mass",
-                                 "black_hole.distance",
-                                 "camera.fov",
-                                 "camera.radius",
-                                 "camera.inclination",
-                                 "camera.azimuth",
-                                 "camera.position_angle",
-                                 "plasma.sigma_cut",
-                                 "plasma.polar_cut",
-                                 "plasma.r_high",
-                                 "plasma.r_low",
-                                 "plasma.beta_crit",
-                                 "plasma.ratio",
-                                 "plasma.electron_share",
-                                 "plasma.kappa",
-                                 "plasma.nonthermal_share",
-                                 "plasma.power_index",
-                                 "plasma.gamma_min",
-                                 "plasma.gamma_max",
-                                 "plasma.reverse_field",
-                                 "plasma.mass_unit",
-                                 "plasma.flux"};
+/// Each model holds its own copy of the lists.
+constexpr std::size_t kMostSurveyValues = 10'000'000;
 
 struct Preset {
   std::string_view name, values, flux;
@@ -86,7 +64,8 @@ PresetAngles apply_preset(Settings& settings) {
 /// Every combination of the lists' values.
 std::vector<std::vector<SurveyChoice>> combinations(Settings& settings) {
   std::vector<std::vector<SurveyChoice>> all(1);
-  for (const char* key : kSurveyKeys) {
+  for (const SurveyKey& survey_key : survey_keys()) {
+    const std::string key(survey_key.name);
     const std::vector<std::string> words = settings.words_of(key);
     if (words.size() < 2) {
       continue;
@@ -109,6 +88,11 @@ std::vector<std::vector<SurveyChoice>> combinations(Settings& settings) {
       }
     }
     all = std::move(longer);
+  }
+  if (all.size() * settings.value_count() > kMostSurveyValues) {
+    throw InputError(fmt::format(
+        "{} models with {} listed values each pass the limit of {} in all. Shorten the lists, or split the survey.",
+        all.size(), settings.value_count(), kMostSurveyValues));
   }
   return all;
 }

@@ -105,6 +105,8 @@ struct MemoryBudget {
   enum class Kind : std::uint8_t { kAuto, kLow, kFixed };
   Kind kind = Kind::kAuto;
   std::size_t bytes = 0;  ///< if it is low, what an earlier round took, or zero
+  /// The run was found to fit before it began, so no later plan is refused for the budget.
+  bool is_checked = false;
 };
 
 struct CompareConfig {
@@ -176,9 +178,10 @@ std::vector<RenderConfig> read_survey(const ConfigOrigin& origin, const std::vec
 RenderConfig read_render_config(const ConfigOrigin& origin, const std::vector<std::string>& overrides,
                                 Reporter& reporter);
 
-/// The settings that decide what the images show, those of a comparison, and the rest. Together they are a config.
+/// The settings that decide what the images show, those of a comparison, those of a capture, and the rest. Together
+/// they are a config.
 struct ConfigText {
-  std::string images, comparison, execution;
+  std::string images, comparison, capture, execution;
 };
 ConfigText to_yaml(const RenderConfig& config);
 

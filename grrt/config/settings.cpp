@@ -10,13 +10,17 @@
 
 #include "codec/io/files.hpp"
 #include "codec/io/text.hpp"
+#include "grrt/config/yaml_tree.hpp"
 #include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 namespace {
 
+using Node = YamlTree::Node;
+
 constexpr std::size_t kMostConfigBytes = std::size_t{32} << 20;
 constexpr std::size_t kMostKeys = 1000;
+constexpr std::size_t kMostFaults = 1000;
 constexpr std::ptrdiff_t kDeepestNesting = 4;
 constexpr std::string_view kExpectedForm =
     "Write each setting as `key: value`, with a space after the colon, and indent with spaces.";
@@ -27,11 +31,31 @@ struct Flattener {
   std::string source;  ///< a file, or empty for the command line
   std::filesystem::path directory;
   std::map<std::string, int> first_lines = {};
+  std::size_t word_count = 0, word_bytes = 0;
 
   std::string origin(int line) const { return source.empty() ? "--set" : fmt::format("{}:{}", source, line); }
 
+  /// Aliases can make much of a short text.
+  std::string counted_word(std::string word, int line) {
+    word_bytes += word.size();
+    if (++word_count > kMostListedValues || word_bytes > kMostConfigBytes) {
+      throw InputError(fmt::format("{}: the config's values pass the limit of 1000000, or of {}. Shorten its lists.",
+                                   origin(line), format_bytes(kMostConfigBytes)));
+    }
+    return word;
+  }
+
+  static std::string word_of(const Node& item) {
+    const auto is_scalar = [](const Node* node) { return node->kind == Node::Kind::kScalar; };
+    const bool is_pair =
+        item.kind == Node::Kind::kList && item.children.size() == 2 && std::ranges::all_of(item.children, is_scalar);
+    return is_scalar(&item) ? item.text
+           : is_pair        ? fmt::format("[{}, {}]", item.children[0]->text, item.children[1]->text)
+                            : "(not a plain value)";
+  }
+
   // NOLINTNEXTLINE(misc-no-recursion): bounded by kDeepestNesting
-  void add(const std::string& key, const YAML::Node& node, int line) {
+  void add(const std::string& key, const Node& node, int line) {
     if (first_lines.size() > kMostKeys || std::ranges::count(key, '.') > kDeepestNesting) {
       throw InputError(fmt::format("{}: a config may have {} keys, nested {} deep. Is this the right file?",
                                    origin(line), kMostKeys, kDeepestNesting));
@@ -39,46 +63,46 @@ struct Flattener {
     if (const auto [first, is_new] = first_lines.try_emplace(key, line); !is_new) {
       faults.push_back(
           fmt::format("{}: `{}` was already given on line {}. Keep one of them.", origin(line), key, first->second));
-    } else if (node.IsMap()) {
-      for (const auto& entry : node) {
-        add((key.empty() ? "" : key + ".") + entry.first.Scalar(), entry.second, entry.first.Mark().line + 1);
+    } else if (node.kind == Node::Kind::kMap) {
+      for (std::size_t child = 0; child + 1 < node.children.size(); child += 2) {
+        const Node& name = *node.children[child];
+        add(counted_word((key.empty() ? "" : key + ".") + name.text, name.line), *node.children[child + 1], name.line);
       }
     } else {
       Setting& setting = settings[key] = {key, {}, origin(line), directory};
-      if (node.IsScalar()) {
-        setting.words.push_back(node.Scalar());
+      if (node.kind == Node::Kind::kScalar) {
+        setting.words.push_back(counted_word(node.text, line));
       }
-      for (const auto& item : node) {
-        const bool is_pair = item.IsSequence() && item.size() == 2 && item[0].IsScalar() && item[1].IsScalar();
-        setting.words.push_back(item.IsScalar() ? item.Scalar()
-                                : is_pair       ? fmt::format("[{}, {}]", item[0].Scalar(), item[1].Scalar())
-                                                : "(not a plain value)");
+      for (const Node* item : node.children) {
+        setting.words.push_back(counted_word(word_of(*item), line));
       }
+    }
+  }
+
+  void add_file(const std::string& text) {
+    const auto reject = [&](int line, std::string_view problem) {
+      std::string_view shown = text;
+      for (int passed = 1; passed < line && shown.find('\n') != std::string_view::npos; ++passed) {
+        shown.remove_prefix(shown.find('\n') + 1);
+      }
+      return InputError(fmt::format("{}: {}, at or just before `{:.100}`. {}", origin(line), problem,
+                                    trimmed(shown.substr(0, shown.find('\n'))), kExpectedForm));
+    };
+    try {
+      const YamlTree tree(text, source);
+      const std::vector<const Node*>& documents = tree.documents();
+      if (documents.size() > 1) {
+        throw reject(documents[1]->line, "a config is one YAML document, but a second begins");
+      }
+      if (documents.empty() || documents[0]->kind != Node::Kind::kMap) {
+        throw reject(documents.empty() ? 1 : documents[0]->line, "this is not a list of settings");
+      }
+      add("", *documents[0], 0);
+    } catch (const YAML::Exception& error) {
+      throw reject(error.mark.line + 1, "this is not valid YAML (" + error.msg + ")");
     }
   }
 };
-
-YAML::Node parse_text(const std::string& text, const std::filesystem::path& path) {
-  const auto reject = [&](int line, std::string_view problem) {
-    const std::vector<std::string_view> lines = split(text, '\n');
-    const std::string_view shown = lines[std::clamp<std::size_t>(std::max(line, 0), 0, lines.size() - 1)];
-    return InputError(fmt::format("{}:{}: {}, at or just before `{:.100}`. {}", path.string(), line + 1, problem,
-                                  trimmed(shown), kExpectedForm));
-  };
-  try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(text);
-    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
-    if (documents.size() > 1) {
-      throw reject(documents[1].Mark().line, "a config is one YAML document, but a second begins");
-    }
-    if (documents.empty() || !documents[0].IsMap()) {
-      throw reject(documents.empty() ? 0 : documents[0].Mark().line, "this is not a list of settings");
-    }
-    return documents[0];
-  } catch (const YAML::Exception& error) {
-    throw reject(error.mark.line, "this is not valid YAML (" + error.msg + ")");
-  }
-}
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -99,8 +123,8 @@ std::string_view last_part(std::string_view key) { return key.substr(key.rfind('
 Settings::Settings(const std::filesystem::path& path, const std::optional<std::string>& yaml,
                    const std::vector<std::string>& overrides)
     : path_(path) {
-  Flattener{settings_, faults_, path.string(), std::filesystem::absolute(path).parent_path()}.add(
-      "", parse_text(yaml ? *yaml : read_text(path, kMostConfigBytes), path), 0);
+  Flattener{settings_, faults_, path.string(), std::filesystem::absolute(path).parent_path()}.add_file(
+      yaml ? *yaml : read_text(path, kMostConfigBytes));
   for (const std::string& text : overrides) {
     const std::size_t equals = text.find('=');
     if (equals == std::string::npos) {
@@ -113,22 +137,24 @@ Settings::Settings(const std::filesystem::path& path, const std::optional<std::s
     try {
       // Only brackets and quotes are YAML here, so that a path with '#' or ': ' stays whole.
       const bool structured = !value.empty() && std::string_view("[{\"'").find(value[0]) != std::string_view::npos;
-      if (!value.empty() && value != "null") {
-        Flattener{settings_, faults_, "", std::filesystem::current_path()}.add(
-            key, structured ? YAML::Load(value) : YAML::Node(value), 0);
+      Flattener flattener{settings_, faults_, "", std::filesystem::current_path()};
+      if (structured) {
+        flattener.add(key, *YamlTree(value, "--set " + key).documents().at(0), 0);
+      } else if (!value.empty() && value != "null") {
+        flattener.add(key, {Node::Kind::kScalar, 0, value}, 0);
       } else {
         removed_keys_.push_back(key);
       }
     } catch (const YAML::Exception& error) {
       throw InputError(
-          fmt::format("the value of `--set {}` is not valid YAML ({}). Check its brackets.", text, error.msg));
+          fmt::format("the value of `--set {:.200}` is not valid YAML ({}). Check its brackets.", text, error.msg));
     }
   }
 }
 
 void Settings::add_defaults(const std::string& yaml) {
   std::map<std::string, Setting> defaults;
-  Flattener{defaults, faults_, "the preset", {}}.add("", YAML::Load(yaml), 0);
+  Flattener{defaults, faults_, "the preset", {}}.add_file(yaml);
   std::erase_if(defaults, [&](const auto& entry) {
     return std::ranges::count(removed_keys_, entry.first) > 0 || has_section(entry.first);
   });
@@ -142,6 +168,12 @@ bool Settings::has_section(const std::string& key) const {
 
 std::vector<std::string> Settings::words_of(const std::string& key) const {
   return has(key) ? settings_.at(key).words : std::vector<std::string>();
+}
+
+std::size_t Settings::value_count() const {
+  std::size_t count = 0;
+  std::ranges::for_each(settings_, [&](const auto& entry) { count += entry.second.words.size(); });
+  return count;
 }
 
 const Setting* Settings::find(const std::string& key) {
@@ -158,7 +190,9 @@ const Setting* Settings::find(const std::string& key) {
 }
 
 const Setting* Settings::require(const std::string& key, std::string_view example) {
-  if (!settings_.contains(key)) {
+  // A preset or a source that is not understood might have made the key needless.
+  if (!settings_.contains(key) && !has_fault("preset") && !has_fault("source.model") &&
+      faulty_keys_.insert(key).second) {
     faults_.push_back(
         fmt::format("{}: `{}` is missing. Add it, as in `{}: {}`.", path_.string(), key, last_part(key), example));
   }
@@ -166,7 +200,13 @@ const Setting* Settings::require(const std::string& key, std::string_view exampl
 }
 
 void Settings::add_fault(const Setting& setting, std::string_view problem) {
-  faults_.push_back(fmt::format("{}: `{}` {}", setting.origin, setting.key, problem));
+  // The members of a survey repeat each other's faults, and a long list may have one in every value.
+  if (faulty_keys_.insert(setting.key).second || faults_.size() < kMostFaults) {
+    std::string fault = fmt::format("{}: `{}` {}", setting.origin, setting.key, problem);
+    if (std::ranges::find(faults_, fault) == faults_.end()) {
+      faults_.push_back(std::move(fault));
+    }
+  }
 }
 
 std::string Settings::closest_known_key(const std::string& key) const {
@@ -206,7 +246,7 @@ void Settings::finish() {
   }
   std::vector<std::string> faults;
   for (const auto& [key, setting] : settings_) {
-    if (known_keys_.contains(key)) {
+    if (known_keys_.contains(key) || (key.starts_with("source.") && has_fault("source.model"))) {
       continue;
     }
     if (const std::string member = first_in_section(key); !member.empty()) {
@@ -224,16 +264,15 @@ void Settings::finish() {
           fmt::format("{}: unknown key `{:.100}`. Did you mean `{}`?", setting.origin, key, closest_known_key(key)));
     }
   }
-  std::set<std::string> seen;  // the members of a survey repeat each other's
-  std::ranges::copy_if(faults_, std::back_inserter(faults),
-                       [&](const std::string& fault) { return seen.insert(fault).second; });
+  faults.insert(faults.end(), faults_.begin(), faults_.end());
   if (faults.size() == 1) {
     throw InputError(faults[0]);
   }
   if (!faults.empty()) {
     const std::size_t count = faults.size();
     faults.resize(std::min<std::size_t>(count, 30));
-    throw InputError(fmt::format("the config has {} problems:\n  {}", count, fmt::join(faults, "\n  ")));
+    throw InputError(fmt::format("the config has {}{} problems:\n  {}", faults_.size() < kMostFaults ? "" : "at least ",
+                                 count, fmt::join(faults, "\n  ")));
   }
 }
 

@@ -39,6 +39,9 @@ std::optional<double> Values::parse(const Setting& setting, const std::string& t
                       : fmt::format("but `{:.40}` is not one of its units ({})", number->rest, fmt::join(names, ", ")));
   }
   const double value = unit == quantity.units.end() ? 0 : number->value * unit->size;
+  if (std::isnan(value)) {
+    return std::nullopt;
+  }
   if (quantity.whole && value != std::floor(value)) {
     return reject("which is not a whole number");
   }
@@ -88,7 +91,13 @@ std::vector<double> Values::numbers(const Setting* setting, const Quantity& quan
 }
 
 std::vector<std::filesystem::path> Values::paths(const Setting* setting) const {
+  constexpr std::size_t kMostPaths = 100;
   std::vector<std::filesystem::path> result;
+  if (setting != nullptr && setting->words.size() > kMostPaths) {
+    settings_.add_fault(
+        *setting, fmt::format("has {} paths, and the limit is {}. List fewer.", setting->words.size(), kMostPaths));
+    return result;
+  }
   for (std::string text : setting != nullptr ? setting->words : std::vector<std::string>()) {
     const char* home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe): nothing here sets the environment
     if (home != nullptr && (text == "~" || text.starts_with("~/"))) {

@@ -10,7 +10,7 @@ namespace slowlight {
 
 struct NamedUnit {
   std::string_view name;  ///< empty if a bare number is allowed
-  double size;
+  double size;            ///< NaN if it depends on a key that has a fault; it then gives no value, and no second fault
 };
 
 struct Quantity {

@@ -110,10 +110,10 @@ void RunRecord::write() {
     remove_products(config_.output);
   }
   const ConfigText text = to_yaml(config_);
-  publish_text(
-      config_.output / "run.yaml",
-      std::string(kRunHeading) + text.images + (kind_ == Kind::kComparison ? text.comparison : "") + text.execution,
-      Durability::kAtomic);
+  publish_text(config_.output / "run.yaml",
+               std::string(kRunHeading) + text.images + (kind_ == Kind::kComparison ? text.comparison : "") +
+                   text.capture + text.execution,
+               Durability::kAtomic);
 }
 
 }  // namespace slowlight

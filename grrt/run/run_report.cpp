@@ -8,10 +8,25 @@
 
 #include "codec/io/text.hpp"
 #include "grrt/config/choices.hpp"
+#include "grrt/config/survey_keys.hpp"
 #include "grrt/run/error_budget.hpp"
 #include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
+namespace {
+
+/// The heading and the cell for what a model took from a list.
+std::pair<std::string, Table::Cell> survey_column(const SurveyChoice& choice, const RenderConfig& config) {
+  const SurveyKey& key = *std::ranges::find(survey_keys(), choice.key, &SurveyKey::name);
+  if (key.value != nullptr) {
+    return {std::string(key.column), {key.value(config), 6}};
+  }
+  const std::optional<LeadingNumber> number = leading_number(choice.word);
+  return {choice.key.substr(choice.key.find('.') + 1),
+          number ? Table::Cell(number->value, 6) : Table::Cell(choice.word)};
+}
+
+}  // namespace
 
 std::string describe_job(const RenderConfig& config, const Timeline& timeline, const FluidCatalog& catalog) {
   std::vector<std::string> frequencies;
@@ -101,16 +116,14 @@ Table survey_table(std::span<const JobResult> results, bool is_brief) {
       std::vector<Table::Cell>& row = table.rows.emplace_back();
       table.heading.clear();
       const auto add = [&](const std::string& name, const Table::Cell& cell) {
-        table.heading.push_back(name);
-        row.push_back(cell);
-      };
-      for (const auto& [key, word] : config.choices) {
-        Table::Cell cell(word);
-        if (const auto number = leading_number(word)) {  // without its unit, for the sake of CSV
-          cell.is_number = true;
-          cell.exact = fmt::format("{}", number->value);
+        if (std::ranges::count(table.heading, name) == 0) {  // the mass unit may be a choice too
+          table.heading.push_back(name);
+          row.push_back(cell);
         }
-        add(key.substr(key.find('.') + 1), cell);
+      };
+      for (const SurveyChoice& choice : config.choices) {
+        const auto [name, cell] = survey_column(choice, config);
+        add(name, cell);
       }
       add("frequency_Hz", config.frequencies_hz[frequency]);
       add("mass_unit_g", {config.plasma.mass_unit_g, 5});
