@@ -90,14 +90,26 @@ Subdivision automatic_subdivision(const CameraConfig& camera, int pixel_level) {
   };
 }
 
-int finer_pixel_level(const CameraConfig& camera, int pixel_level, int halvings, int cells_across) {
+std::size_t most_extra_rays(const CameraConfig& camera, int cells_across) {
   constexpr double kMostExtraRays = 1.2e6;
   constexpr double kMostExtraCells = 2e8;
-  const PixelOrder pixels{camera.width, camera.height};
-  const std::size_t most = std::max(static_cast<std::size_t>(std::min(kMostExtraCells / cells_across, kMostExtraRays)),
-                                    4 * pixels.ray_count());
+  return std::max(static_cast<std::size_t>(std::min(kMostExtraCells / cells_across, kMostExtraRays)),
+                  4 * PixelOrder{camera.width, camera.height}.ray_count());
+}
+
+int finer_pixel_level(const CameraConfig& camera, int pixel_level, int halvings, int cells_across) {
+  const std::size_t most = most_extra_rays(camera, cells_across);
+  // As many as the pattern would have. It is not built, since no plan has room for it.
   const auto extra_rays = [&](int level) {
-    return RayPattern::of_image(pixels, automatic_subdivision(camera, level)).points.size();
+    const Subdivision subdivide = automatic_subdivision(camera, level);
+    std::size_t count = 0;
+    std::vector<PixelPart> parts;
+    for (int pixel = 0; subdivide && pixel < camera.width * camera.height; ++pixel) {
+      parts.clear();
+      subdivide({pixel / camera.height, pixel % camera.height}, parts);
+      count += parts.size();
+    }
+    return (count + kLaneAlignment - 1) / kLaneAlignment * kLaneAlignment;
   };
   std::size_t rays = extra_rays(pixel_level);
   // A level that is no finer than the pixels adds no rays, and does not count.

@@ -13,8 +13,11 @@ double ray_spacing_rg(int pixel_level);
 /// spacing. Rays come in fours, each the corners of a square in the order of reading.
 Subdivision automatic_subdivision(const CameraConfig& camera, int pixel_level);
 
-/// The level at which the rays are so many times closer, or else the last at which they are not too much work. That is
-/// judged by the cells that a ray may cross and not by its samples, so that every quality has the same rays.
+/// The rays within pixels past which refining is too much work. That is judged by the cells that a ray may cross and
+/// not by its samples, so that every quality has the same rays.
+std::size_t most_extra_rays(const CameraConfig& camera, int cells_across);
+
+/// The level at which the rays are so many times closer, or else the last at which they are not too many.
 int finer_pixel_level(const CameraConfig& camera, int pixel_level, int halvings, int cells_across);
 
 /// Gives each pixel of the photon ring `side` x `side` rays.

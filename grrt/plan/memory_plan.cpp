@@ -63,6 +63,29 @@ std::size_t charged_bytes(const MemoryPlan& plan, const Device& device) {
   return plan.device_bytes + (device.is_cuda() ? 0 : plan.host_bytes);
 }
 
+std::size_t allowed_bytes(const MemoryBudget& budget, std::size_t free_bytes) {
+  const bool is_capped = budget.kind == MemoryBudget::Kind::kFixed && !budget.is_checked;
+  return std::min(free_bytes / 10 * 9, is_capped ? budget.bytes : SIZE_MAX);
+}
+
+std::optional<MemoryShortage> find_shortage(std::size_t needed_bytes, const MemoryBudget& budget,
+                                            std::size_t free_bytes, const Device& device) {
+  const std::size_t allowed = allowed_bytes(budget, free_bytes);
+  if (needed_bytes <= allowed) {
+    return std::nullopt;
+  }
+  const std::size_t needed_mib = needed_bytes / kMiB + 3;  // a process's own size differs a little from run to run
+  const std::size_t usable = allowed_bytes({}, free_bytes);
+  const std::string cause =
+      needed_bytes <= usable
+          ? fmt::format("`memory` of {} is too small: this run needs at least {} MiB. Raise it",
+                        format_bytes(budget.bytes), needed_mib)
+          : fmt::format(
+                "this run needs at least {} MiB, but it can have only {} of what is free on the {}. Free some memory",
+                needed_mib, format_bytes(usable), device.is_cuda() ? "GPU" : "host");
+  return MemoryShortage(cause + ", or lower `plasma.r_max` or the pixels.", needed_bytes, allowed);
+}
+
 std::optional<MemoryPlan> MemoryPlanner::largest_batches(std::size_t band_count, std::size_t budget_bytes) const {
   const std::size_t host_limit = device_.is_cuda() ? fixed_.host_bytes + available_host_bytes() / 4 * 3 : budget_bytes;
   const auto attempt = [&](int batch_frames) -> std::optional<MemoryPlan> {
@@ -105,15 +128,27 @@ std::vector<std::size_t> MemoryPlanner::band_counts() const {
   return counts;
 }
 
-std::size_t MemoryPlanner::least_bytes() const {
-  return charged_bytes(evaluate(band_counts().back(), batching(1, false)), device_);
+MemoryPlan MemoryPlanner::least_plan() const { return evaluate(band_counts().back(), batching(1, false)); }
+
+std::optional<MemoryPlan> MemoryPlanner::fewest_passes(std::size_t budget_bytes) const {
+  std::optional<MemoryPlan> best;
+  for (const std::size_t band_count : band_counts()) {
+    if (best && best->passes() <= band_count) {
+      break;
+    }
+    std::optional<MemoryPlan> plan = largest_batches(band_count, budget_bytes);
+    if (plan && (!best || plan->passes() < best->passes())) {
+      best = std::move(plan);
+    }
+  }
+  return best;
 }
 
 /// Each pass reads the states again, so a low budget still lets a few frames and a fair band of rays share one.
 /// On a large grid it settles for fewer frames.
 std::size_t MemoryPlanner::low_budget_bytes(std::size_t earlier_bytes) const {
   if (earlier_bytes > 0) {
-    return std::max(earlier_bytes, least_bytes() / 8 * 9);
+    return std::max(earlier_bytes, charged_bytes(least_plan(), device_) / 8 * 9);
   }
   constexpr std::size_t kAmpleBytes = 1536 * kMiB;
   constexpr std::size_t kBandBytes = 384 * kMiB;
@@ -130,33 +165,32 @@ std::size_t MemoryPlanner::low_budget_bytes(std::size_t earlier_bytes) const {
 }
 
 MemoryPlan MemoryPlanner::plan(const MemoryBudget& budget, std::size_t free_bytes) const {
-  const std::size_t usable = free_bytes / 10 * 9;
+  const std::size_t usable = allowed_bytes({}, free_bytes);
   const std::size_t asked = budget.kind == MemoryBudget::Kind::kFixed ? budget.bytes
                             : budget.kind == MemoryBudget::Kind::kLow ? low_budget_bytes(budget.bytes)
                                                                       : usable;
-  std::optional<MemoryPlan> best;
-  for (const std::size_t band_count : band_counts()) {
-    if (best && best->passes() <= band_count) {
-      break;
-    }
-    std::optional<MemoryPlan> plan = largest_batches(band_count, std::min(asked, usable));
-    if (plan && (!best || plan->passes() < best->passes())) {
-      best = std::move(plan);
-    }
-  }
-  if (best) {
+  std::optional<MemoryPlan> best = fewest_passes(std::min(asked, usable));
+  const auto with_later_needs = [&](const MemoryPlan& plan) {
+    // Closer rays, and those that go deeper, touch a few more tiles.
+    const std::size_t later = fixed_.later_bytes + (fixed_.may_refine ? plan.device_bytes / 8 : 0);
+    return charged_bytes(plan, device_) + (budget.is_checked ? 0 : later);
+  };
+  if (best && with_later_needs(*best) <= allowed_bytes(budget, free_bytes)) {
     return *best;
   }
-  const std::size_t least_mib = least_bytes() / kMiB + 2;
-  if (asked < usable) {
-    throw InputError(fmt::format(
-        "`memory` of {} is too small: this run needs at least {} MiB. Raise it, or lower `plasma.r_max` or the pixels.",
-        format_bytes(asked), least_mib));
+  const MemoryPlan least = least_plan();
+  if (const auto shortage = find_shortage(with_later_needs(least), budget, free_bytes, device_)) {
+    throw MemoryShortage(*shortage);
   }
-  throw InputError(
-      fmt::format("this run needs at least {} MiB, but only {} is free on the {}. Free some memory, or lower "
-                  "`plasma.r_max` or the pixels.",
-                  least_mib, format_bytes(free_bytes), device_.is_cuda() ? "GPU" : "host"));
+  // A checked budget is missed only by what is counted twice: the process's measured size has the source's buffers.
+  best = best ? best : fewest_passes(charged_bytes(least, device_));
+  if (!best) {
+    throw InputError(fmt::format(
+        "this run's smallest pass is too large, with {} on the host and {} cells of states. Free some of the host's "
+        "memory, or lower `plasma.r_max` or the pixels.",
+        format_bytes(least.host_bytes), least.window_records));
+  }
+  return *best;
 }
 
 }  // namespace slowlight

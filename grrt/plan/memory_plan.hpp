@@ -3,6 +3,7 @@
 #include "grrt/camera/camera_rays.hpp"
 #include "grrt/plan/histories.hpp"
 #include "grrt/plan/tile_needs.hpp"
+#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 
@@ -21,12 +22,28 @@ struct MemoryPlan {
 /// What counts against the budget: everything on the CPU, and the device's share on a GPU.
 std::size_t charged_bytes(const MemoryPlan& plan, const Device& device);
 
+/// The refusal of a budget, or of a machine, that is too small.
+struct MemoryShortage : InputError {
+  MemoryShortage(const std::string& message, std::size_t needed, std::size_t allowed)
+      : InputError(message), needed_bytes(needed), allowed_bytes(allowed) {}
+
+  std::size_t needed_bytes, allowed_bytes;
+};
+
+/// The most that a run may take.
+std::size_t allowed_bytes(const MemoryBudget& budget, std::size_t free_bytes);
+/// Nothing if that much is allowed.
+std::optional<MemoryShortage> find_shortage(std::size_t needed_bytes, const MemoryBudget& budget,
+                                            std::size_t free_bytes, const Device& device);
+
 /// What a run needs however it is split.
 struct FixedCosts {
   std::size_t device_bytes, host_bytes;
   std::size_t bytes_per_record;          ///< of the window
   std::size_t bytes_per_frame;           ///< on the host, once finished
   std::size_t bytes_per_open_frame = 0;  ///< on the device, beside those of the bands
+  std::size_t later_bytes = 0;           ///< that the run's later rounds and sweeps may need beyond this one's least
+  bool may_refine = false;
 };
 
 struct CameraCost {
@@ -46,7 +63,7 @@ class MemoryPlanner {
         needs_(needs),
         fixed_(fixed) {}
 
-  /// The plan with the fewest passes. Throws, naming the least that would do, if none fits.
+  /// The plan with the fewest passes. Throws a MemoryShortage unless the later rounds would fit too.
   MemoryPlan plan(const MemoryBudget& budget, std::size_t free_bytes) const;
 
  private:
@@ -62,7 +79,8 @@ class MemoryPlanner {
   MemoryPlan evaluate(std::size_t band_count, const Batching& batching) const;
   std::optional<MemoryPlan> largest_batches(std::size_t band_count, std::size_t budget_bytes) const;
   std::vector<std::size_t> band_counts() const;
-  std::size_t least_bytes() const;
+  MemoryPlan least_plan() const;
+  std::optional<MemoryPlan> fewest_passes(std::size_t budget_bytes) const;
   std::size_t low_budget_bytes(std::size_t earlier_bytes) const;
 
   const Device& device_;

@@ -36,6 +36,7 @@ Renderer::Renderer(Scene scene, FluidSource& source, Device& device)
     pending_.emplace_hint(pending_.end(), static_cast<int>(pending_.size()), std::move(effort));
   }
   plan_ = begin_round().plan();
+  scene_.memory.is_checked = true;  // that plan left room for the later rounds
   if (scene_.memory.kind == MemoryBudget::Kind::kLow) {
     scene_.memory.bytes = charged_bytes(plan_, device_);
   }

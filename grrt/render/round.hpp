@@ -9,6 +9,9 @@
 
 namespace slowlight {
 
+/// A budget that is certainly enough for the scene, found without tracing a ray.
+std::size_t ample_bytes(const Scene& scene, FluidSource& source, const Device& device);
+
 /// Renders frames that share their rays, by sweeping their states through a bounded window.
 class Round {
  public:
@@ -39,9 +42,10 @@ class Round {
   };
   struct Pass;
 
-  void require_room_for_a_frame() const;
-  std::deque<Observer> make_observers();
+  void require_room_for_a_frame(FluidSource& source) const;
+  std::deque<Observer> make_observers(FluidSource& source);
   TileNeeds make_needs(bool follows_checks);
+  std::size_t refining_bytes(std::size_t probe_bytes) const;
   MemoryPlan make_plan();
   void calibrate_slow_light();
   bool measures_spacing() const;

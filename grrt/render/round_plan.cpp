@@ -3,12 +3,68 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "codec/io/files.hpp"
+#include "grrt/camera/supersampling.hpp"
 #include "grrt/render/round.hpp"
 #include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
+namespace {
+
+/// Of a ray within a pixel, however the run is split: its place on the host and on the device, its share, and the
+/// count of its knots.
+constexpr std::size_t kBytesPerExtraRay = 2 * sizeof(SkyPoint) + sizeof(RayPattern::Share) + sizeof(std::uint16_t) + 1;
+
+std::size_t pixel_count(const View& view) {
+  return view.sample.pixels.empty() ? static_cast<std::size_t>(view.camera.width) * view.camera.height
+                                    : view.sample.pixels.size();
+}
+
+/// With what the sink makes of it.
+std::size_t bytes_of_a_frame(const Scene& scene) {
+  std::size_t bytes = scene.sink_host_bytes;
+  for (const View& view : scene.views) {
+    const std::size_t planes = kLightPlanes + (view.maps_origins ? kOriginPlanes : 0);
+    bytes += pixel_count(view) * view.channel_count() * (1 + scene.variants.size()) * planes * sizeof(float);
+  }
+  return bytes;
+}
+
+/// The most rays within pixels that `supersample: auto` may come to. A sample follows the first view's level.
+std::size_t most_refined_rays(const Scene& scene, const View& view, const Simulation& simulation) {
+  const View& first = scene.views[0];
+  const bool refines = !view.camera.supersample &&
+                       (view.sample.pixels.empty() || (first.sample.pixels.empty() && view.camera == first.camera));
+  return refines ? most_extra_rays(view.camera, std::reduce(simulation.cells.begin(), simulation.cells.end())) : 0;
+}
+
+}  // namespace
+
+std::size_t ample_bytes(const Scene& scene, FluidSource& source, const Device& device) {
+  const FluidCatalog& catalog = source.catalog();
+  int states = 1;
+  for (std::size_t edge = 1; edge < catalog.group_edges.size(); ++edge) {
+    states = std::max(states, catalog.group_edges[edge] - catalog.group_edges[edge - 1] + 1);
+  }
+  const std::size_t tiles = catalog.tiling.tile_count();
+  const std::size_t tracks = 1 + scene.variants.size();
+  const LoadCost load = Histories(source, scene.variants).load_cost(tiles);
+  std::size_t bytes =
+      bytes_of_a_frame(scene) + scene.leftover_bytes + load.host_bytes + load.device_bytes +
+      (tiles + 1) * catalog.tiling.tile_cells() * states * tracks * (sizeof(CellRecord) + sizeof(TemperatureRecord));
+  for (const View& view : scene.views) {
+    const std::size_t side = view.camera.supersample.value_or(1);
+    const std::size_t extra_rays =
+        side > 1 ? pixel_count(view) * side * side : most_refined_rays(scene, view, catalog.simulation);
+    // The last term is for the probes, and for the smallest band.
+    bytes += extra_rays * kBytesPerExtraRay + pixel_count(view) * sizeof(std::uint16_t) +
+             (64 + 2 * view.channel_count() * tracks) * kMiB;
+  }
+  constexpr std::size_t kMostStackBytes = 1024 * kMiB;  // on a GPU
+  return resident_host_bytes() + bytes / 4 * 5 + (device.is_cuda() ? kMostStackBytes : device.threads() * kMiB);
+}
 
 Round::Round(Scene scene, std::vector<FrameEffort> efforts, FluidSource& source, Device& device,
              std::optional<Baseline> baseline)
@@ -28,30 +84,34 @@ Round::Round(Scene scene, std::vector<FrameEffort> efforts, FluidSource& source,
       electrons_(electron_models(scene_.views, catalog_.simulation)),
       radiation_(device, catalog_.simulation.gamma),
       window_(device, catalog_, electrons_),
-      observers_(make_observers()),
+      observers_(make_observers(source)),
       needs_(make_needs(true)),
       plan_(make_plan()) {}
 
 /// Planning traces every ray, which for a huge image takes minutes. One that cannot even be held is refused first.
-void Round::require_room_for_a_frame() const {
-  std::size_t bytes = scene_.sink_host_bytes;
-  for (const View& view : scene_.views) {
-    const std::size_t pixels =
-        view.sample.pixels.empty() ? static_cast<std::size_t>(view.camera.width) * view.camera.height : 0;
-    bytes += pixels * view.channel_count() * histories_.track_count() * kLightPlanes * sizeof(float);
+void Round::require_room_for_a_frame(FluidSource& source) const {
+  const std::size_t bytes = bytes_of_a_frame(scene_);
+  if (bytes <= 256 * kMiB) {
+    return;
   }
-  const bool is_capped = scene_.memory.kind == MemoryBudget::Kind::kFixed && !device_.is_cuda();
-  const std::size_t room = std::min(available_host_bytes(), is_capped ? scene_.memory.bytes : SIZE_MAX);
-  if (bytes > std::max(room, 256 * kMiB)) {
+  if (const std::size_t room = available_host_bytes(); bytes > room) {
     throw InputError(
-        fmt::format("a frame and its output take over {} on the host, but `memory` and the machine allow {}. Lower "
-                    "`camera.pixels`, or give it more.",
+        fmt::format("a frame and its output take over {} on the host, but only {} is free. Lower `camera.pixels`, or "
+                    "free some memory.",
                     format_bytes(bytes), format_bytes(room)));
+  }
+  if (const MemoryBudget& memory = scene_.memory;
+      memory.kind == MemoryBudget::Kind::kFixed && !memory.is_checked && !device_.is_cuda() && bytes > memory.bytes) {
+    const std::size_t ample = ample_bytes(scene_, source, device_);
+    throw MemoryShortage(fmt::format("`memory` of {} is too small: a frame and its output alone take over {}. Lower "
+                                     "`camera.pixels`, or give it at least {} MiB to be sure.",
+                                     format_bytes(memory.bytes), format_bytes(bytes), ample / kMiB + 1),
+                         ample, memory.bytes);
   }
 }
 
-std::deque<Observer> Round::make_observers() {
-  require_room_for_a_frame();
+std::deque<Observer> Round::make_observers(FluidSource& source) {
+  require_room_for_a_frame(source);
   const SceneContext shared{device_, catalog_, timeline_, grid_.map(), electrons_, radiation_};
   std::deque<Observer> observers;
   for (std::size_t view = 0; view < scene_.views.size(); ++view) {
@@ -79,6 +139,19 @@ TileNeeds Round::make_needs(bool follows_checks) {
   return needs;
 }
 
+/// What a later round may need beyond this one, for closer rays and for the probes of finer steps.
+std::size_t Round::refining_bytes(std::size_t probe_bytes) const {
+  std::size_t bytes = 0;
+  bool refines_steps = false;
+  for (const Observer& observer : observers_) {
+    const std::size_t most = most_refined_rays(scene_, observer.view, catalog_.simulation);
+    bytes += (most - std::min(most, observer.rays.pattern().points.size())) *
+             (device_.is_cuda() ? sizeof(SkyPoint) : kBytesPerExtraRay);
+    refines_steps = refines_steps || (observer.view.checks_steps && observer.view.quality == Quality::kStandard);
+  }
+  return bytes + (refines_steps ? probe_bytes : 0);
+}
+
 MemoryPlan Round::make_plan() {
   // Libraries, thread stacks and the allocator grow by about this much once the work begins.
   const std::size_t slack = 10 * kMiB + device_.threads() * kMiB / 4;
@@ -96,6 +169,9 @@ MemoryPlan Round::make_plan() {
   FixedCosts fixed{device_.allocated_bytes() - source_bytes_ + device_.stack_bytes() + (is_first_ ? kMiB : 0),
                    baseline_.host_bytes + pattern_bytes - std::min(pattern_bytes, baseline_.pattern_bytes),
                    window_.bytes_per_record(), 0};
+  const std::size_t refining = refining_bytes(device_.allocated_bytes() - source_bytes_ - baseline_.device_bytes);
+  fixed.later_bytes = refining + scene_.leftover_bytes;
+  fixed.may_refine = refining > 0;
   std::vector<CameraCost> cameras;
   std::size_t ray_bytes = 0;
   for (const Observer& observer : observers_) {

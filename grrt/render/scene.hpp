@@ -49,6 +49,7 @@ struct Scene {
   std::size_t sink_host_bytes = 0;     ///< the memory that the receiver of frames needs
   std::vector<Variant> variants = {};  ///< each is rendered too, on the input's steps
   std::vector<int> pixel_levels = {};  ///< for each frame, if they must have the rays of an earlier render
+  std::size_t leftover_bytes = 0;      ///< that sweeps which have yet to run will leave in memory
 };
 
 }  // namespace slowlight
