@@ -4,12 +4,30 @@
 #include "codec/score/field_score.hpp"
 
 namespace slowlight {
+namespace {
+
+/// An earlier plot is known by how it begins and ends.
+void require_no_users_file(const std::filesystem::path& plot) {
+  constexpr std::size_t kMostBytes = std::size_t{1} << 26;
+  if (!std::filesystem::exists(plot)) {
+    return;
+  }
+  const bool can_read = std::filesystem::is_regular_file(plot) && std::filesystem::file_size(plot) <= kMostBytes;
+  if (const std::string text = can_read ? read_text(plot, kMostBytes) : "";
+      !text.starts_with("<svg ") || !text.ends_with(">R_worst</text>\n</g>\n</svg>\n")) {
+    throw InputError(
+        fmt::format("the plot would replace '{}', which `score` did not draw. Name another file, or pass --overwrite.",
+                    plot.string()));
+  }
+}
+
+}  // namespace
 
 void add_score_command(CLI::App& app, Reporter& reporter) {
   struct Arguments {
     std::string dumps, archive, plot;
     ScoreOptions options;
-    bool json = false;
+    bool json = false, overwrite = false;
     int threads = 0;
   };
   const auto arguments = std::make_shared<Arguments>();
@@ -20,6 +38,7 @@ void add_score_command(CLI::App& app, Reporter& reporter) {
   command->add_flag("--json", arguments->json, "Print every window and block as JSON");
   command->add_option("--plot", arguments->plot, "Draw R_storage against R_worst for each window")
       ->type_name("FILE.svg");
+  command->add_flag("--overwrite", arguments->overwrite, "Let the plot replace a file that is not an earlier plot");
   command->add_option("--sparse", arguments->options.sparse_stride, "The baseline keeps one dump in this many (5)")
       ->check(CLI::Range(2, 100000));
   command->add_option("--window", arguments->options.window_groups, "GOPs in a window (2)")
@@ -29,6 +48,9 @@ void add_score_command(CLI::App& app, Reporter& reporter) {
   command->callback([arguments, &reporter] {
     if (!arguments->plot.empty() && !arguments->plot.ends_with(".svg")) {
       throw InputError(fmt::format("cannot draw '{}': the plot is SVG. End its name with .svg.", arguments->plot));
+    }
+    if (!arguments->plot.empty() && !arguments->overwrite) {
+      require_no_users_file(arguments->plot);
     }
     Device device(Backend::kCpu, arguments->threads);
     const Archive archive = open_archive(arguments->archive, reporter);

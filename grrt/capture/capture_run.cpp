@@ -12,6 +12,7 @@
 #include "grrt/plan/schedule.hpp"
 #include "grrt/render/renderer.hpp"
 #include "grrt/run/error_budget.hpp"
+#include "grrt/run/memory_check.hpp"
 #include "grrt/run/run_report.hpp"
 #include "grrt/source/open_source.hpp"
 #include "kernels/platform/host_memory.hpp"
@@ -56,26 +57,27 @@ RenderConfig capturable(RenderConfig config) {
 class CaptureRun {
  public:
   CaptureRun(RenderConfig config, bool overwrite, Reporter& reporter)
-      : reporter_(reporter),
+      : overwrite_(overwrite),
+        reporter_(reporter),
         device_(choose_backend(config.device), config.threads),
         source_(open_source(config, device_, reporter)),
-        job_(capturable(std::move(config)), source_->catalog(), overwrite),
+        job_(capturable(std::move(config)), source_->catalog(), RunRecord::Kind::kCapture, overwrite),
         config_(job_.config),
         path_(config_.output / "capture.h5"),
         pixels_(chosen_pixels(config_)) {
-    if (!overwrite && std::filesystem::exists(path_)) {
-      throw InputError(fmt::format("'{}' exists. Set `output` to another folder, or pass --overwrite to replace it.",
-                                   path_.string()));
-    }
+    require_no_earlier_capture();
   }
 
   void run(std::ostream& results) {
     const Stopwatch stopwatch;
     reporter_.note(describe_job(config_, job_.timeline, source_->catalog()));
+    plan_memory();
     make_folder(config_.output);
     Team alone;
     fit_mass_unit(config_, job_.timeline, *source_, device_, alone, reporter_);
     require_disk_space();
+    job_.record.claim(alone);
+    require_no_earlier_capture();  // another may have ended meanwhile
     std::string summary;
     std::optional<double> flux_jy;
     do {
@@ -91,6 +93,13 @@ class CaptureRun {
   }
 
  private:
+  void require_no_earlier_capture() const {
+    if (!overwrite_ && std::filesystem::exists(path_)) {
+      throw InputError(fmt::format("'{}' exists. Set `output` to another folder, or pass --overwrite to replace it.",
+                                   path_.string()));
+    }
+  }
+
   View view_of_pixels(std::span<const Pixel> pixels, bool captures) const {
     return {config_.camera, config_.quality, view_of(config_).models, {{pixels.begin(), pixels.end()}, {}},
             false,          captures};
@@ -121,47 +130,76 @@ class CaptureRun {
     }
   }
 
-  /// A ray's samples are held until its frame closes, so the pixels are taken in parts. The last shares its sweep with
-  /// the whole image.
-  std::string capture() {
-    const bool is_slow = job_.timeline.light == Light::kSlow;
-    const std::size_t open_frames = is_slow ? job_.timeline.frame_count() : 1;
-    const std::size_t ray_samples = config_.quality == Quality::kReference ? 2500 : 500;
-    const std::size_t ray_bytes = ray_samples * 3 * sizeof(CapturedSample);
+  std::size_t samples_per_ray() const { return config_.quality == Quality::kReference ? 2500 : 500; }
+
+  /// A ray's samples are held until its frame closes.
+  std::size_t bytes_per_pixel() const {
+    const std::size_t open_frames = job_.timeline.light == Light::kSlow ? job_.timeline.frame_count() : 1;
+    return open_frames * samples_per_ray() * 3 * sizeof(CapturedSample);
+  }
+
+  /// The last part of the pixels shares its sweep with the whole image.
+  Scene scene_of(std::span<const Pixel> pixels, bool is_last) const {
     const std::size_t block_bytes =
-        3 * kBlockRays * ray_samples * sizeof(float) * (19 + 12 * config_.frequencies_hz.size());
+        3 * kBlockRays * samples_per_ray() * sizeof(float) * (19 + 12 * config_.frequencies_hz.size());
+    Scene scene{job_.timeline,
+                {view_of_pixels(pixels, true)},
+                config_.memory,
+                pixels.size() * bytes_per_pixel() + block_bytes +
+                    OutputFolder::host_bytes(config_, job_.timeline.frame_count())};
+    if (is_last) {
+      scene.views.push_back(view_of(config_));
+    }
+    return scene;
+  }
+
+  /// Chooses how many pixels are taken at a time: those that fill a quarter of the budget, or fewer if the rest needs
+  /// more. So the least that a refusal names does not depend on the budget that was refused.
+  void plan_memory() {
     const std::size_t budget = config_.memory.kind == MemoryBudget::Kind::kFixed ? config_.memory.bytes
                                : config_.memory.kind == MemoryBudget::Kind::kLow ? 512 * kMiB
                                                                                  : available_host_bytes();
-    const std::size_t part =
-        std::clamp<std::size_t>(budget / 4 / ray_bytes / open_frames / kLaneAlignment, 1, is_slow ? 512 : 64) *
-        kLaneAlignment;
+    const std::size_t block_bytes = bytes_per_pixel() * kLaneAlignment;
+    std::size_t blocks =
+        std::clamp<std::size_t>(budget / 4 / block_bytes, 1, job_.timeline.light == Light::kSlow ? 512 : 64);
+    blocks = std::min(blocks, (pixels_.size() + kLaneAlignment - 1) / kLaneAlignment);
+    const auto largest_scene = [&] {
+      return scene_of(std::span(pixels_).first(std::min(blocks * kLaneAlignment, pixels_.size())), true);
+    };
+    while (blocks > 1) {
+      const std::size_t shortfall = MemoryCheck::shortfall(largest_scene(), *source_, device_);
+      if (shortfall == 0) {
+        break;
+      }
+      blocks -= std::min(blocks - 1, shortfall / block_bytes + 1);
+    }
+    MemoryCheck check;
+    check.add_flux_fit({job_.timeline, {view_of(config_)}, config_.memory}, *source_, device_);
+    if (blocks == 1) {
+      check.add(largest_scene(), *source_, device_);
+    }
+    check.require_room();
+    config_.memory.is_checked = true;
+    part_pixels_ = blocks * kLaneAlignment;
+  }
 
+  std::string capture() {
     const FluidCatalog& catalog = source_->catalog();
     const RowTransfer transfer(config_, catalog.simulation);
+    job_.record.write();
+    job_.output.take_stock(false);
+    job_.output.begin(true);
     CaptureWriter writer(path_, device_.threads());
     std::future<void> writing = std::async(std::launch::deferred, [] {});
     std::vector<std::vector<PixelLight>> light(job_.timeline.frame_count());
     const ConfigText text = to_yaml(config_);
     CaptureHeader header{text.images + text.capture + text.execution, input_digest(), catalog.simulation,
                          job_.timeline.clock_times_tg};
-    for (std::size_t first = 0; first < pixels_.size(); first += part) {
-      const auto pixels = std::span(pixels_).subspan(first, std::min(part, pixels_.size() - first));
-      const bool is_last = first + part >= pixels_.size();
-      const std::size_t held = pixels.size() * open_frames * ray_bytes + block_bytes;
-      Scene scene{job_.timeline,
-                  {view_of_pixels(pixels, true)},
-                  config_.memory,
-                  held + OutputFolder::host_bytes(config_, job_.timeline.frame_count())};
-      if (is_last) {
-        scene.views.push_back(view_of(config_));
-      }
+    for (std::size_t first = 0; first < pixels_.size(); first += part_pixels_) {
+      const auto pixels = std::span(pixels_).subspan(first, std::min(part_pixels_, pixels_.size() - first));
+      const bool is_last = first + part_pixels_ >= pixels_.size();
+      const Scene scene = scene_of(pixels, is_last);
       Renderer renderer(scene, *source_, device_);
-      if (is_last) {
-        job_.output.take_stock(false);
-        job_.record.write();
-        job_.output.begin(true);
-      }
       const auto record = [&](std::vector<Frame>&& views) {
         const SampleSorter sorter(views[0], pixels, plasma_units(scene.views[0].models[0], catalog.simulation),
                                   catalog.simulation.gamma);
@@ -202,6 +240,7 @@ class CaptureRun {
         {schedule.states_of(0).first, schedule.states_of(job_.timeline.frame_count() - 1).last});
   }
 
+  bool overwrite_;
   Reporter& reporter_;
   Device device_;
   std::unique_ptr<FluidSource> source_;
@@ -209,6 +248,7 @@ class CaptureRun {
   RenderConfig& config_;
   std::filesystem::path path_;
   std::vector<Pixel> pixels_;
+  std::size_t part_pixels_ = 0;
 };
 
 }  // namespace

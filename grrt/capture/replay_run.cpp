@@ -42,11 +42,11 @@ void run_replay(const std::filesystem::path& capture, const std::vector<std::str
     throw InputError(fmt::format("cannot replay into '{}', which holds the capture. Set `output` to another folder.",
                                  config.output.string()));
   }
-  RunRecord record(config, RunRecord::Kind::kReplay, overwrite);
   const FluidCatalog catalog{
       .simulation = header.simulation, .times_tg = {0}, .digests = {checksum(bytes_of(header.input_digest))}};
   const Timeline timeline{.light = Light::kFast, .clock_times_tg = header.times_tg};
-  OutputFolder output(config, catalog, timeline);
+  RunRecord record(config, catalog, RunRecord::Kind::kReplay, overwrite);
+  OutputFolder output(config, catalog, timeline, record.files());
   const RowTransfer transfer(config, header.simulation);
   if (!transfer.has_coefficients_of(header.coefficient_revision)) {
     reporter.note(
@@ -78,6 +78,7 @@ void run_replay(const std::filesystem::path& capture, const std::vector<std::str
     });
     if (index == 0) {  // only now, since the physics may be refused
       output.take_stock(false);
+      record.claim(Team());
       record.write();
       output.begin(true);
     }

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <utility>
 
@@ -14,13 +15,12 @@
 #include "grrt/run/run_report.hpp"
 #include "grrt/run/teamwork.hpp"
 #include "grrt/source/open_source.hpp"
+#include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
 namespace {
 
 constexpr std::size_t kFloorPixels = 256;
-constexpr std::string_view kEncodedFolder = "encoded";
-constexpr std::string_view kSecondsName = "seconds_per_frame.txt";
 
 Timeline in_fast_light(Timeline timeline) {
   timeline.light = Light::kFast;
@@ -46,7 +46,7 @@ ModelComparison::ModelComparison(RenderConfig config, bool overwrite, Reporter& 
       timeline_(resolve_timeline(config_, source_->catalog())),
       fast_timeline_(in_fast_light(timeline_)),
       contenders_(config_, timeline_, *source_, device_, reporter),
-      record_(config_, RunRecord::Kind::kComparison, overwrite),
+      record_(config_, source_->catalog(), RunRecord::Kind::kComparison, overwrite),
       sample_(PixelSample::of(config_.camera, kFloorPixels)) {}
 
 /// The image, and a sample of it at finer steps.
@@ -63,25 +63,36 @@ Scene ModelComparison::scene(const Timeline& timeline) const {
           timeline.light == timeline_.light ? contenders_.variants() : std::vector<Variant>()};
 }
 
+void ModelComparison::plan_memory(MemoryCheck& check) {
+  check.add_flux_fit({timeline_, {view_of(config_)}, config_.memory}, *source_, device_);
+  Scene slow = scene(timeline_);
+  // The dumps stand in for each archive that is yet to be made of them, with room for its decoder.
+  std::vector<std::unique_ptr<FluidSource>> stand_ins;
+  std::vector<int> states(source_->catalog().times_tg.size());
+  std::iota(states.begin(), states.end(), 0);
+  const std::size_t encoding_bytes = contenders_.encoding_bytes();
+  for (Reporter silent; stand_ins.size() < config_.compare.profiles.size();) {
+    stand_ins.push_back(open_fluid(config_.input, device_, silent, config_.plasma.entropy));
+    slow.variants.push_back({stand_ins.back().get(), states});
+    slow.sink_host_bytes += OutputFolder::host_bytes(config_, timeline_.frame_count());
+    slow.leftover_bytes += encoding_bytes / 2 + std::min(encoding_bytes, 64 * kMiB);
+  }
+  check.add_host_work(encoding_bytes, config_.memory, *source_, device_);
+  check.add(std::move(slow), *source_, device_);
+  if (config_.compare.fast_light) {
+    check.add(scene(fast_timeline_), *source_, device_);
+  }
+  config_.memory.is_checked = true;
+}
+
 std::string ModelComparison::describe_plan() {
   const Renderer renderer(scene(timeline_), *source_, device_);
   return describe_job(config_, timeline_, source_->catalog()) + "\n" +
          describe_dry_run(renderer, device_, source_->catalog()) + "\n";
 }
 
-void ModelComparison::remove_other_results() const {
-  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(config_.output)) {
-    if (entry.is_directory()) {
-      remove_products(entry.path());
-    }
-  }
-  for (const std::string& profile : config_.compare.profiles) {
-    std::filesystem::remove_all(config_.output / kEncodedFolder / (profile + ".ddc"));
-  }
-}
-
 std::filesystem::path ModelComparison::sample_path(std::size_t variant, int frame) const {
-  return variant_configs_[variant].output / "floors" / fmt::format("{}.f32", frame);
+  return floor_sample_path(variant_configs_[variant].output, frame);
 }
 
 void ModelComparison::take_stock() {
@@ -93,7 +104,11 @@ void ModelComparison::take_stock() {
     RenderConfig& config = variant_configs_.emplace_back(config_);
     config.output /= result.folder;
     config.light = is_fast ? Light::kFast : timeline_.light;
-    folders_.emplace_back(config, source_->catalog(), is_fast ? fast_timeline_ : timeline_, result.digest)
+    const bool has_own_states = !is_fast && !folders_.empty();
+    const Variant* variant = has_own_states ? &contenders_.variants()[folders_.size() - 1] : nullptr;
+    folders_
+        .emplace_back(config, source_->catalog(), is_fast ? fast_timeline_ : timeline_, record_.files(),
+                      [this, variant](int frame) { return contenders_.digest_of(frame, variant); })
         .take_stock(true);
   }
 }
@@ -181,13 +196,10 @@ void ModelComparison::render_missing(std::size_t first, std::size_t end, Team& t
 void ModelComparison::render(Team& team) {
   if (!std::exchange(has_begun_, true)) {
     reporter_.note(describe_job(config_, timeline_, source_->catalog()));
-    make_folder(config_.output);
+    record_.claim(team);
     fit_mass_unit(config_, timeline_, *source_, device_, team, reporter_);
-    if (record_.replaces_results() && team.index == 0) {
-      remove_other_results();
-    }
     write_record(team, config_.output, record_);
-    take_turns(team, config_.output, [&] { contenders_.encode_archives(config_.output / kEncodedFolder); });
+    take_turns(team, config_.output, [&] { contenders_.encode_archives(); });
   }
   const std::size_t slow_variants = 1 + contenders_.variants().size();
   for (FluxCorrection correction;; record_.write()) {
@@ -195,6 +207,10 @@ void ModelComparison::render(Team& team) {
     render_missing(0, slow_variants, team);
     const std::optional<double> flux_jy =
         team.count == 1 ? fitted_flux_jy(config_, folders_[0].summarize()) : std::nullopt;
+    if (flux_jy && record_.has_grown_since_fit()) {
+      warn_if_flux_moved(config_.plasma, *flux_jy, reporter_);
+      break;
+    }
     if (!flux_jy || !correction.apply(config_.plasma, *flux_jy)) {
       break;
     }

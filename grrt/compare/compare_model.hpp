@@ -7,6 +7,7 @@
 #include "grrt/output/run_record.hpp"
 #include "grrt/render/renderer.hpp"
 #include "grrt/run/flux_fit.hpp"
+#include "grrt/run/memory_check.hpp"
 
 namespace slowlight {
 
@@ -16,6 +17,9 @@ class ModelComparison {
   /// Only checks, so that every config's faults show before the long work.
   ModelComparison(RenderConfig config, bool overwrite, Reporter& reporter);
 
+  /// Adds all its sweeps to the check, which must pass before anything else is called.
+  void plan_memory(MemoryCheck& check);
+  std::uint64_t run_key() const { return record_.run_key(); }
   std::string describe_plan();
   /// Fits the flux, makes the archives, and renders this member's part of what is missing.
   void render(Team& team);
@@ -26,7 +30,6 @@ class ModelComparison {
 
  private:
   Scene scene(const Timeline& timeline) const;
-  void remove_other_results() const;
   void take_stock();
   /// Of a frame of the reference that has been rendered.
   int pixel_level(int frame) const;

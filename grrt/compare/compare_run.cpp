@@ -21,28 +21,43 @@ constexpr std::string_view kErrorCaption =
 constexpr std::string_view kRatioCaption =
     "NRMSE of each archive over that of dumps dt M apart. Below 1 favours the archive.\n";
 
-/// Gives each config its folder, and checks that the tables there are of these models.
-void place_models(std::vector<RenderConfig>& configs, const std::filesystem::path& folder, bool overwrite) {
+std::set<std::string> table_names() {
+  return {"comparison.json", "comparison.csv", "comparison.md", "comparison.tex", "ratios.csv"};
+}
+
+/// Letters beyond ASCII stay as they are.
+std::string folder_name_from(std::string_view name) {
+  constexpr std::size_t kMostBytes = 100;
+  const auto is_ascii = [](char letter) { return static_cast<unsigned char>(letter) < 0x80; };
+  if (name.size() > kMostBytes || std::ranges::all_of(name, is_ascii)) {
+    return file_name_from(name);
+  }
+  std::string folder;
+  for (const char letter : name) {
+    folder += !is_ascii(letter) ? std::string(1, letter) : letter == ' ' ? "" : file_name_from({&letter, 1});
+  }
+  return folder;
+}
+
+/// Gives each config a folder of its own.
+void place_models(std::vector<RenderConfig>& configs, const std::filesystem::path& folder) {
   std::set<std::string> names;
+  std::set<std::string> taken = table_names();  // in lower case, for file systems that ignore it
   for (RenderConfig& config : configs) {
-    config.output = folder / file_name_from(config.compare.name);
-    if (!names.insert(config.output.filename()).second) {
+    if (!names.insert(config.compare.name).second) {
       throw InputError(
           fmt::format("two configs are both named '{}'. Give each its own `compare.name`.", config.compare.name));
     }
-  }
-  if (!overwrite && std::filesystem::exists(folder / "comparison.json") &&
-      !std::ranges::all_of(folders_in_json(read_text(folder / "comparison.json", std::size_t{1} << 30)),
-                           [&](const std::string& name) { return names.contains(name); })) {
-    throw InputError(
-        fmt::format("'{}' holds the tables of other models. Set `output` to another folder, or pass --overwrite "
-                    "to replace them.",
-                    folder.string()));
+    const std::string stem = folder_name_from(config.compare.name);
+    std::string name = stem;
+    for (int copy = 2; !taken.insert(lower_case(name)).second; ++copy) {
+      name = fmt::format("{}_{}", stem, copy);
+    }
+    config.output = folder / name;
   }
 }
 
-void publish_tables(std::span<const Comparison> comparisons, const std::filesystem::path& folder,
-                    std::ostream& results) {
+void publish_tables(std::span<const Comparison> comparisons, OwnFiles& files, std::ostream& results) {
   std::string notes;
   for (const Comparison& model : comparisons) {
     if (model.input_is_archive) {
@@ -67,7 +82,7 @@ void publish_tables(std::span<const Comparison> comparisons, const std::filesyst
     return has_ratios ? fmt::format("{}\n{}{}", text, caption(kRatioCaption), (ratios.*form)()) : text;
   };
   const auto publish = [&](const char* name, const std::string& text) {
-    publish_text(folder / name, text, Durability::kAtomic);
+    files.publish(files.folder() / name, bytes_of(text));
   };
   publish("comparison.json", comparison_json(comparisons));
   publish("comparison.csv", error_table(comparisons, true).csv());
@@ -84,11 +99,20 @@ void run_comparison(std::vector<RenderConfig> configs, const RunOptions& options
   const Stopwatch stopwatch;
   const std::filesystem::path folder = configs[0].output / "comparison";
   const bool overwrite = options.overwrite || options.dry_run;
-  place_models(configs, folder, overwrite);
+  require_usable_output(folder, configs[0].input);
+  place_models(configs, folder);
+  ModelSet model_set(folder, configs, table_names(), overwrite);
   std::deque<ModelComparison> models;
   for (RenderConfig& config : configs) {
     models.emplace_back(std::move(config), overwrite, reporter);
   }
+  MemoryCheck check;
+  std::uint64_t run_key = 0;
+  for (ModelComparison& model : models) {
+    model.plan_memory(check);
+    run_key += model.run_key();
+  }
+  check.require_room();
   if (options.dry_run) {
     std::ranges::for_each(models, [&](ModelComparison& model) { results << model.describe_plan(); });
     return;
@@ -101,18 +125,20 @@ void run_comparison(std::vector<RenderConfig> configs, const RunOptions& options
       comparisons.push_back(models.front().measure());
       memory = describe_memory(models.front().device());
     }
-    publish_tables(comparisons, folder, results);
+    publish_tables(comparisons, model_set.files(), results);
     results << memory << fmt::format("Time:     {:.3g} s\nOutput:   {}\n", stopwatch.seconds(), folder.string());
     for (const Comparison& comparison : comparisons) {
       results << verdict(comparison) << '\n';
     }
   };
+  require_safe_overwrite(team, options.overwrite);
+  team.wait();  // each has seen the folder as it was
+  model_set.claim(team, run_key);
+  write_models(team, model_set);
   if (team.count == 1) {
     run_alone();
     return;
   }
-  require_safe_overwrite(team, options.overwrite);
-  team.wait();  // each has seen the folder as it was
   std::ranges::for_each(models, [&](ModelComparison& model) { model.render(team); });
   const auto is_complete = [&] {
     const bool is_whole = std::ranges::all_of(models, &ModelComparison::is_complete);

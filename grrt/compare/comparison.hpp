@@ -16,7 +16,6 @@ struct VariantResult {
   double cadence_tg;
   double bytes = 0;  ///< of the states that the frames need
   double seconds = 0;
-  std::string digest = {};  ///< of those states
 
   /// For each frequency, against the reference.
   std::vector<Differences> sharp = {}, blurred = {};

@@ -146,19 +146,6 @@ std::string comparison_json(std::span<const Comparison> comparisons) {
   return json.dump(1, ' ', false, OrderedJson::error_handler_t::replace) + "\n";
 }
 
-std::vector<std::string> folders_in_json(const std::string& text) {
-  try {
-    std::vector<std::string> folders;
-    const OrderedJson json = OrderedJson::parse(text);
-    for (const OrderedJson& model : json.at("models")) {
-      folders.push_back(model.at("folder"));
-    }
-    return folders;
-  } catch (const OrderedJson::exception&) {
-    return {""};
-  }
-}
-
 std::string verdict(const Comparison& comparison) {
   const auto error_of = [&](const VariantResult& variant) {
     std::vector<double> errors;

@@ -11,8 +11,6 @@ Table error_table(std::span<const Comparison> comparisons, bool for_programs);
 /// Each archive's errors over those of each cadence, as in the DDC paper.
 Table ratio_table(std::span<const Comparison> comparisons);
 std::string comparison_json(std::span<const Comparison> comparisons);
-/// The folders of the models in such a file.
-std::vector<std::string> folders_in_json(const std::string& text);
 
 /// One line that names the smallest variant whose errors are all within the tolerance.
 std::string verdict(const Comparison& comparison);

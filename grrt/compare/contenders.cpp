@@ -9,6 +9,8 @@
 #include "codec/encode/encode_dumps.hpp"
 #include "codec/io/text.hpp"
 #include "grrt/compare/cadence.hpp"
+#include "grrt/compare/encoded_archives.hpp"
+#include "grrt/output/product_names.hpp"
 #include "grrt/plan/schedule.hpp"
 #include "kernels/transfer/transfer_job.hpp"
 
@@ -89,7 +91,6 @@ void Contenders::add(VariantResult result, const Variant& variant) {
   for (const int state : variant.states) {
     const bool is_needed =
         times[state] >= catalog_.times_tg[needed_.first] && times[state] <= catalog_.times_tg[needed_.last];
-    result.digest += is_needed ? variant.source->catalog().digest_of({state, state}) : "";
     kept += is_needed ? 1 : 0;
   }
   result.bytes *= kept;
@@ -126,30 +127,48 @@ void Contenders::add_archive(const std::filesystem::path& path, const std::strin
       {&source, std::move(states)});
 }
 
-void Contenders::encode_archives(const std::filesystem::path& folder) {
+std::size_t Contenders::encoding_bytes() const {
+  const Schedule schedule(timeline_, catalog_);
+  const int states = schedule.states_of(timeline_.frame_count() - 1).last - schedule.states_of(0).first;
+  std::size_t held_states = 0;
+  for (const std::string& profile : config_.compare.profiles) {
+    const int gop = settings_of_profile(profile).value_or(CodecSettings()).gop;
+    held_states = std::max<std::size_t>(held_states, std::min(gop, states) + 6);
+  }
+  return held_states * volume(catalog_.simulation.cells) * kChannels * sizeof(float);
+}
+
+void Contenders::encode_archives() {
   if (config_.compare.profiles.empty()) {
     return;
   }
   Reporter silent;
   DumpSeries series = find_dumps(config_.input, silent);
   const Schedule schedule(timeline_, catalog_);
-  const double begin_tg = catalog_.times_tg[schedule.states_of(0).first];
-  const double end_tg = catalog_.times_tg[schedule.states_of(timeline_.frame_count() - 1).last];
+  const StateRange states{schedule.states_of(0).first, schedule.states_of(timeline_.frame_count() - 1).last};
+  const double begin_tg = catalog_.times_tg[states.first];
+  const double end_tg = catalog_.times_tg[states.last];
   std::erase_if(series.dumps, [&](const DumpEntry& dump) { return dump.time_tg < begin_tg || dump.time_tg > end_tg; });
   for (const std::string& profile : config_.compare.profiles) {
     const CodecSettings settings = settings_of_profile(profile).value_or(CodecSettings());
-    const std::size_t group_bytes = (settings.gop + 6) * volume(catalog_.simulation.cells) * kChannels * sizeof(float);
-    if (config_.memory.kind == MemoryBudget::Kind::kFixed && !device_.is_cuda() && group_bytes > config_.memory.bytes) {
-      throw InputError(
-          fmt::format("encoding for `compare.profile` takes about {}, which is more than `memory`. Raise "
-                      "that, or run `slowlight encode` and name its archive.",
-                      format_bytes(group_bytes)));
-    }
-    make_folder(folder);
-    const std::filesystem::path path = folder / (profile + ".ddc");
+    const std::filesystem::path path = encoded_archive_path(config_.output, profile);
+    discard_if_stale(path, std::span(catalog_.digests).subspan(states.first, states.count()));
     encode_dumps(series, path, {settings, {}, device_.threads()}, reporter_);
     add_archive(path, profile);
   }
+}
+
+std::string Contenders::digest_of(int frame, const Variant* variant) const {
+  const StateRange states = Schedule(timeline_, catalog_).states_of(frame);
+  // The number of variants decides which frequencies share their steps.
+  std::string digest = fmt::format("{} {}", variants_.size(), catalog_.digest_of(states));
+  if (variant != nullptr) {
+    for (const int state :
+         enclosing_states(*variant, catalog_.times_tg[states.first], catalog_.times_tg[states.last])) {
+      digest += variant->source->catalog().digest_of({state, state});
+    }
+  }
+  return digest;
 }
 
 std::vector<VariantResult> Contenders::blank_results() const {

@@ -12,11 +12,15 @@ class Contenders {
   /// Only checks and opens. If `config` names no variant, it is given the usual ones.
   Contenders(RenderConfig& config, const Timeline& timeline, FluidSource& input, Device& device, Reporter& reporter);
 
-  /// Makes the archives of `compare.profile` in `folder`, from the states that the frames need.
-  void encode_archives(const std::filesystem::path& folder);
+  /// Makes the archives of `compare.profile` in the config's output, from the states that the frames need.
+  void encode_archives();
+  /// What that takes on the host.
+  std::size_t encoding_bytes() const;
 
   /// Those that are rendered on the reference's steps.
   const std::vector<Variant>& variants() const { return variants_; }
+  /// Changes when any state does that a frame takes from the input or from one of those.
+  std::string digest_of(int frame, const Variant* variant) const;
   /// The reference, those variants, and fast light if it is wanted.
   std::vector<VariantResult> blank_results() const;
 

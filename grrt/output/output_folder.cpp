@@ -8,6 +8,7 @@
 #include "codec/io/parallel_for.hpp"
 #include "grrt/config/choices.hpp"
 #include "grrt/output/fits_image.hpp"
+#include "grrt/output/folder_contents.hpp"
 #include "grrt/output/movie.hpp"
 #include "grrt/output/picture.hpp"
 #include "grrt/plan/schedule.hpp"
@@ -48,22 +49,25 @@ std::string OutputFolder::file_name(std::string_view prefix, std::size_t frequen
   return fmt::format("{}_{}.{}", prefix, frequency_label(config_.frequencies_hz[frequency]), extension);
 }
 
-std::string OutputFolder::frame_prefix(int frame) const { return fmt::format("frame_{:0{}}", frame, frame_digits()); }
+std::string OutputFolder::frame_prefix(int frame) const {
+  return fmt::format("frame_{:0{}}", frame, frame_digits(timeline_.frame_count()));
+}
 
 std::filesystem::path OutputFolder::frame_path(int frame, std::size_t frequency) const {
-  return config_.output / "frames" / file_name(frame_prefix(frame), frequency, "h5");
+  return slowlight::frame_path(config_.output, frame, timeline_.frame_count(),
+                               frequency_label(config_.frequencies_hz[frequency]));
 }
 
 std::string OutputFolder::digest(int frame) const {
-  return fmt::format("{:016x}{}", settings_checksum_,
-                     catalog_.digest_of(Schedule(timeline_, catalog_).states_of(frame)));
+  const std::string origin = fmt::format("{:.7f} {} {}", timeline_.clock_times_tg[frame],
+                                         catalog_.digest_of(Schedule(timeline_, catalog_).states_of(frame)),
+                                         provenance_ ? provenance_(frame) : "");
+  return fmt::format("{}{:016x}", settings_digest_, checksum(bytes_of(origin)));
 }
 
 void OutputFolder::take_stock(bool resumes) {
   wait();
-  RenderConfig plain = config_;
-  plain.plasma.flux.reset();
-  settings_checksum_ = checksum(bytes_of(SLOWLIGHT_VERSION + to_yaml(plain).images + variant_));
+  settings_digest_ = settings_digest(config_);
   is_stored_.assign(timeline_.frame_count(), resumes);
   for (int frame = 0; frame < timeline_.frame_count(); ++frame) {
     for (std::size_t frequency = 0; is_stored_[frame] && frequency < config_.frequencies_hz.size(); ++frequency) {
@@ -88,7 +92,11 @@ void OutputFolder::add_to_summary(const StoredImage& image, std::size_t frequenc
   row.rows = {joined(when, summaries_[frequency].add(image, config_).cells())};
   const std::string text = row.csv().substr(light_curve_ ? heading_size : 0);
   if (!light_curve_) {
-    light_curve_ = std::make_unique<OpenFile>(config_.output / "lightcurve.csv", O_WRONLY | O_CREAT | O_TRUNC);
+    const std::filesystem::path path = config_.output / "lightcurve.csv";
+    files_.require_replaceable(path);
+    files_.enter_growing(path);
+    std::filesystem::remove(path);  // it may be a link to another file
+    light_curve_ = std::make_unique<OpenFile>(path, O_WRONLY | O_CREAT | O_TRUNC);
   }
   light_curve_->append(bytes_of(text));
 }
@@ -142,6 +150,7 @@ const std::vector<MovieSummary>& OutputFolder::summarize() {
   summarize_stored(timeline_.frame_count());
   if (light_curve_) {
     std::exchange(light_curve_, nullptr)->close();
+    files_.enter(config_.output / "lightcurve.csv");
   }
   return summaries_;
 }
@@ -156,7 +165,7 @@ void OutputFolder::write_averages() const {
     }
     const StoredImage mean = summary.mean_image();
     const auto publish = [&](std::string_view extension, const Bytes& bytes) {
-      publish_file(config_.output / file_name("average", frequency, extension), bytes, Durability::kAtomic);
+      files_.publish(config_.output / file_name("average", frequency, extension), bytes);
     };
     publish("h5", ipole_file(config_, catalog_.simulation, mean, {}, "average"));
     if (config_.pictures) {
@@ -167,7 +176,7 @@ void OutputFolder::write_averages() const {
     }
   }
   if (summaries_.size() > 1) {
-    publish_text(config_.output / "spectrum.csv", spectrum.csv(), Durability::kAtomic);
+    files_.publish(config_.output / "spectrum.csv", bytes_of(spectrum.csv()));
   }
 }
 
@@ -188,12 +197,12 @@ void OutputFolder::make_products(int threads, std::size_t room_bytes, Reporter& 
     const std::size_t frequency = index % frequencies;
     const StoredImage image = read_image(frame_path(frame, frequency));
     if (config_.pictures) {
-      publish_file(config_.output / "pictures" / file_name(frame_prefix(frame), frequency, "png"),
-                   draw_picture(image, summaries_[frequency].peak_intensity()), Durability::kAtomic);
+      files_.publish(config_.output / "pictures" / file_name(frame_prefix(frame), frequency, "png"),
+                     draw_picture(image, summaries_[frequency].peak_intensity()));
     }
     if (config_.fits) {
-      publish_file(config_.output / "fits" / file_name(frame_prefix(frame), frequency, "fits"),
-                   fits_file(config_, image), Durability::kAtomic);
+      files_.publish(config_.output / "fits" / file_name(frame_prefix(frame), frequency, "fits"),
+                     fits_file(config_, image));
     }
     const std::lock_guard lock(progress_mutex);
     ++done;
@@ -201,9 +210,13 @@ void OutputFolder::make_products(int threads, std::size_t room_bytes, Reporter& 
                       fmt::format("{} of {} images", done, count));
   });
   for (std::size_t frequency = 0; config_.movie != MovieFormat::kNone && frequency < frequencies; ++frequency) {
-    make_movie(config_.output / "pictures", file_name(fmt::format("frame_%0{}d", frame_digits()), frequency, "png"),
-               timeline_.frame_count(),
-               config_.output / file_name("movie", frequency, name_in(kMovieNames, config_.movie)), reporter);
+    const std::filesystem::path movie =
+        config_.output / file_name("movie", frequency, name_in(kMovieNames, config_.movie));
+    const std::string pattern = fmt::format("frame_%0{}d", frame_digits(timeline_.frame_count()));
+    files_.require_replaceable(movie);
+    make_movie(config_.output / "pictures", file_name(pattern, frequency, "png"), timeline_.frame_count(), movie,
+               reporter);
+    files_.enter(movie);
   }
   summaries_.clear();  // a survey has many
 }

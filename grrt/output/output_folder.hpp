@@ -5,6 +5,7 @@
 
 #include "grrt/output/ipole_image.hpp"
 #include "grrt/output/movie_summary.hpp"
+#include "grrt/output/own_files.hpp"
 #include "grrt/plan/timeline.hpp"
 
 namespace slowlight {
@@ -12,10 +13,13 @@ namespace slowlight {
 /// The frames of one model on disk, and all that is made of them.
 class OutputFolder {
  public:
-  /// `variant` stands for whatever else the frames depend on.
-  OutputFolder(const RenderConfig& config, const FluidCatalog& catalog, const Timeline& timeline,
-               std::string variant = "")
-      : config_(config), catalog_(catalog), timeline_(timeline), variant_(std::move(variant)) {}
+  /// Stands for whatever else a frame depends on.
+  using Provenance = std::function<std::string(int frame)>;
+
+  /// `files` are those of the config's output, or of a folder above it.
+  OutputFolder(const RenderConfig& config, const FluidCatalog& catalog, const Timeline& timeline, OwnFiles& files,
+               Provenance provenance = {})
+      : config_(config), catalog_(catalog), timeline_(timeline), files_(files), provenance_(std::move(provenance)) {}
 
   /// The memory that writing takes beside the renderer's own frame.
   static std::size_t host_bytes(const RenderConfig& config, int frame_count);
@@ -40,7 +44,6 @@ class OutputFolder {
  private:
   std::string file_name(std::string_view prefix, std::size_t frequency, std::string_view extension) const;
   std::string frame_prefix(int frame) const;
-  int frame_digits() const { return timeline_.frame_count() > 100'000 ? 6 : 5; }
   std::string digest(int frame) const;
   void write(Frame& frame);
   void summarize_stored(int end_frame);
@@ -50,8 +53,9 @@ class OutputFolder {
   const RenderConfig& config_;
   const FluidCatalog& catalog_;
   const Timeline& timeline_;
-  std::string variant_;
-  std::uint64_t settings_checksum_ = 0;
+  OwnFiles& files_;
+  Provenance provenance_;
+  std::string settings_digest_;
   std::vector<bool> is_stored_;
   bool follows_frames_ = false;
   std::unique_ptr<OpenFile> light_curve_;

@@ -7,14 +7,6 @@
 namespace slowlight {
 namespace {
 
-std::span<const int> enclosing(const Variant& variant, double begin_tg, double end_tg) {
-  const auto time_of = [&](int state) { return variant.source->catalog().times_tg[state]; };
-  const std::vector<int>& states = variant.states;
-  const auto first = std::max(std::ranges::upper_bound(states, begin_tg, {}, time_of), states.begin() + 1) - 1;
-  const auto last = std::min(std::ranges::lower_bound(states, end_tg, {}, time_of), states.end() - 1);
-  return {first, last + 1};
-}
-
 bool can_extend(const Residency::Load& load, const FluidSource* source, int state) {
   const std::vector<int>& edges = source->catalog().group_edges;
   return load.source == source && load.states.last + 1 == state &&
@@ -22,6 +14,14 @@ bool can_extend(const Residency::Load& load, const FluidSource* source, int stat
 }
 
 }  // namespace
+
+std::span<const int> enclosing_states(const Variant& variant, double begin_tg, double end_tg) {
+  const auto time_of = [&](int state) { return variant.source->catalog().times_tg[state]; };
+  const std::vector<int>& states = variant.states;
+  const auto first = std::max(std::ranges::upper_bound(states, begin_tg, {}, time_of), states.begin() + 1) - 1;
+  const auto last = std::min(std::ranges::lower_bound(states, end_tg, {}, time_of), states.end() - 1);
+  return {first, last + 1};
+}
 
 Residency Histories::input_alone(StateRange states) const {
   Residency residency{{{&input_, states, 0}}, {{}}, states.count()};
@@ -36,7 +36,8 @@ Residency Histories::around(StateRange states) const {
   std::map<std::pair<const FluidSource*, int>, int> other_places;
   for (const Variant& variant : variants_) {
     std::vector<Residency::State>& track = residency.tracks.emplace_back();
-    for (const int state : enclosing(variant, catalog().times_tg[states.first], catalog().times_tg[states.last])) {
+    for (const int state :
+         enclosing_states(variant, catalog().times_tg[states.first], catalog().times_tg[states.last])) {
       const double time_tg = variant.source->catalog().times_tg[state];
       if (variant.source == &input_ && state >= states.first && state <= states.last) {
         track.push_back({time_tg, state - states.first});

@@ -10,6 +10,9 @@ struct Variant {
   std::vector<int> states;  ///< rising
 };
 
+/// Those of the variant's states from which it is interpolated between these times.
+std::span<const int> enclosing_states(const Variant& variant, double begin_tg, double end_tg);
+
 /// The states that the window holds for some of the input's, which take its first places.
 struct Residency {
   struct Load {

@@ -4,8 +4,7 @@
 
 namespace slowlight {
 
-std::map<const Job*, std::vector<StokesErrors>> check_errors(const Sweep& sweep, FluidSource& source, Device& device,
-                                                             Reporter& reporter) {
+Scene checking_scene(const Sweep& sweep) {
   constexpr std::size_t kCheckedPixels = 2048;
   constexpr int kCheckedFrames = 4;
   Scene scene = sweep.scene();
@@ -16,15 +15,24 @@ std::map<const Job*, std::vector<StokesErrors>> check_errors(const Sweep& sweep,
   }
   scene.timeline = scene.timeline.with_frames(frames);
   const std::size_t view_count = scene.views.size();
-  std::map<const Job*, PixelSample> samples;
   for (std::size_t index = 0; index < view_count; ++index) {
     View& view = scene.views[index];
     view.sample = PixelSample::of(view.camera, kCheckedPixels);
     view.maps_origins = false;
-    std::ranges::for_each(sweep.views[index], [&](const Job* job) { samples[job] = view.sample; });
     View finer = view;
     finer.quality = finer_than(view.quality);
     scene.views.push_back(std::move(finer));
+  }
+  return scene;
+}
+
+std::map<const Job*, std::vector<StokesErrors>> check_errors(const Sweep& sweep, FluidSource& source, Device& device,
+                                                             Reporter& reporter) {
+  const Scene scene = checking_scene(sweep);
+  const std::size_t view_count = sweep.views.size();
+  std::map<const Job*, PixelSample> samples;
+  for (std::size_t index = 0; index < view_count; ++index) {
+    std::ranges::for_each(sweep.views[index], [&](const Job* job) { samples[job] = scene.views[index].sample; });
   }
 
   std::map<const Job*, std::vector<Differences>> differences;

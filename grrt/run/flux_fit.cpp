@@ -16,10 +16,11 @@ struct Ladder {
   int rungs;
   double spread;  ///< from one rung to the next
   std::size_t pixels;
-  bool is_calibrated;  ///< by a far larger sample at its middle rung
+  Quality finest;
+  bool is_calibrated;  ///< over the run's own frames, by a far larger sample at its middle rung
 };
-constexpr Ladder kRoughLadder{8, 4, 256, false};
-constexpr Ladder kFineLadder{3, 1.3, 1024, true};
+constexpr Ladder kRoughLadder{8, 4, 256, Quality::kDraft, false};
+constexpr Ladder kFineLadder{3, 1.3, 1024, Quality::kStandard, true};
 constexpr int kMostRounds = 8;
 
 double rounded(double mass_unit_g) { return std::stod(fmt::format("{:.5g}", mass_unit_g)); }
@@ -66,7 +67,7 @@ struct Search {
     centre_g = rung_g(ladder, middle + low);
   }
 
-  [[noreturn]] void give_up() const {
+  std::string failure() const {
     const std::string cause =
         brightest_jy == 0 ? "the image stays dark at any mass unit. Check the camera, `sigma_cut` and `r_max`."
         : brightest_jy >= target.jansky
@@ -75,8 +76,8 @@ struct Search {
                   "the plasma turns opaque first, and gives at most about {:.2g} Jy, near {:.2g} g. Ask for less, "
                   "or try hotter electrons (a lower `r_high`), or a wider `fov`.",
                   brightest_jy, brightest_at_g);
-    throw InputError(fmt::format("no mass unit gives {:g} Jy at {}: {}", target.jansky,
-                                 format_frequency(target.frequency_hz), cause));
+    return fmt::format("no mass unit gives {:g} Jy at {}: {}", target.jansky, format_frequency(target.frequency_hz),
+                       cause);
   }
 };
 
@@ -101,74 +102,104 @@ std::size_t calibrating_pixels(const CameraConfig& camera, const Timeline& timel
   return static_cast<std::size_t>(std::max(0.07 * camera.width * camera.height, 20000.0) / lifetimes) + 2048;
 }
 
+/// Those that are not done, by view.
+using OpenSearches = std::map<std::size_t, std::vector<Search*>>;
+
+std::vector<Search> searches_of(Scene& scene) {
+  constexpr double kUsualDensity = 2e-18;  // in g / cm^3: the fits of M87* and Sgr A* are within a hundredfold of it
+  std::vector<Search> searches;
+  for (std::size_t view = 0; view < scene.views.size(); ++view) {
+    for (Model& model : scene.views[view].models) {
+      if (model.plasma.flux && model.plasma.mass_unit_g == 0) {
+        searches.push_back(
+            {view, &model, *model.plasma.flux, kUsualDensity * std::pow(model.black_hole.length_cm(), 3)});
+      }
+    }
+  }
+  return searches;
+}
+
+OpenSearches open_among(std::vector<Search>& searches) {
+  OpenSearches members;
+  for (Search& search : searches) {
+    if (!search.is_done) {
+      members[search.view].push_back(&search);
+    }
+  }
+  return members;
+}
+
+Scene trial_scene(const Scene& scene, const FluidCatalog& catalog, const Ladder& ladder, const OpenSearches& members) {
+  Scene trial{ladder.is_calibrated ? scene.timeline : rough_timeline(scene.timeline, catalog), {}, scene.memory};
+  for (const auto& [index, searches] : members) {
+    const View& view = scene.views[index];
+    const auto add_view = [&](std::size_t pixels, int first_rung, int rungs) {
+      trial.views.push_back(
+          {view.camera, std::min(view.quality, ladder.finest), {}, PixelSample::of(view.camera, pixels)});
+      trial.views.back().checks_steps = false;
+      for (const Search* search : searches) {
+        for (int rung = first_rung; rung < first_rung + rungs; ++rung) {
+          Model& model = trial.views.back().models.emplace_back(*search->model);
+          model.plasma.mass_unit_g = search->rung_g(ladder, rung);
+          model.frequencies_hz = {search->target.frequency_hz};
+        }
+      }
+    };
+    add_view(ladder.pixels, 0, ladder.rungs);
+    if (ladder.is_calibrated) {
+      add_view(calibrating_pixels(view.camera, trial.timeline), ladder.rungs / 2, 1);
+    }
+  }
+  return trial;
+}
+
 class FluxFitter {
  public:
   FluxFitter(Scene& scene, FluidSource& source, Device& device, Team& team, Reporter& reporter)
-      : scene_(scene), source_(source), device_(device), team_(team), reporter_(reporter) {
-    constexpr double kUsualDensity = 2e-18;  // in g / cm^3: the fits of M87* and Sgr A* are within a hundredfold of it
-    for (std::size_t view = 0; view < scene.views.size(); ++view) {
-      for (Model& model : scene.views[view].models) {
-        if (model.plasma.flux && model.plasma.mass_unit_g == 0) {
-          searches_.push_back(
-              {view, &model, *model.plasma.flux, kUsualDensity * std::pow(model.black_hole.length_cm(), 3)});
-        }
-      }
-    }
-  }
+      : scene_(scene),
+        source_(source),
+        device_(device),
+        team_(team),
+        reporter_(reporter),
+        searches_(searches_of(scene)) {}
 
-  void run() {
-    climb(kRoughLadder, rough_timeline(scene_.timeline, source_.catalog()), Quality::kDraft);
+  std::vector<FitFailure> run() {
+    climb(kRoughLadder);
+    give_up_if([](const Search& search) {
+      return search.brightest_jy < 0.6 * search.target.jansky || search.brightest_jy > search.target.jansky;
+    });
     for (Search& search : searches_) {
-      if (!search.is_done &&
-          (search.brightest_jy < 0.6 * search.target.jansky || search.brightest_jy > search.target.jansky)) {
-        search.give_up();
-      }
       search = {search.view, search.model, search.target, search.is_done ? search.centre_g : search.brightest_at_g / 2};
     }
-    climb(kFineLadder, scene_.timeline, Quality::kStandard);
+    climb(kFineLadder);
+    give_up_if([](const Search& /*search*/) { return true; });
     for (const Search& search : searches_) {
-      if (!search.is_done) {
-        search.give_up();
-      }
       search.model->plasma.mass_unit_g = rounded(search.centre_g);
     }
+    return failures_;
   }
 
  private:
-  void climb(const Ladder& ladder, const Timeline& timeline, Quality finest) {
+  /// Of the searches that are not done.
+  void give_up_if(bool (*is_hopeless)(const Search&)) {
+    std::erase_if(searches_, [&](const Search& search) {
+      if (search.is_done || !is_hopeless(search)) {
+        return false;
+      }
+      const auto model = static_cast<std::size_t>(search.model - scene_.views[search.view].models.data());
+      failures_.push_back({search.view, model, search.failure()});
+      return true;
+    });
+  }
+
+  void climb(const Ladder& ladder) {
     for (int round = 0; round < kMostRounds && !std::ranges::all_of(searches_, &Search::is_done); ++round) {
-      std::map<std::size_t, std::vector<Search*>> members;
-      for (Search& search : searches_) {
-        if (!search.is_done) {
-          members[search.view].push_back(&search);
-        }
-      }
-      Scene trial{timeline, {}, scene_.memory};
-      for (const auto& [index, searches] : members) {
-        const View& view = scene_.views[index];
-        const auto add_view = [&](std::size_t pixels, int first_rung, int rungs) {
-          trial.views.push_back(
-              {view.camera, std::min(view.quality, finest), {}, PixelSample::of(view.camera, pixels)});
-          trial.views.back().checks_steps = false;
-          for (const Search* search : searches) {
-            for (int rung = first_rung; rung < first_rung + rungs; ++rung) {
-              Model& model = trial.views.back().models.emplace_back(*search->model);
-              model.plasma.mass_unit_g = search->rung_g(ladder, rung);
-              model.frequencies_hz = {search->target.frequency_hz};
-            }
-          }
-        };
-        add_view(ladder.pixels, 0, ladder.rungs);
-        if (ladder.is_calibrated) {
-          add_view(calibrating_pixels(view.camera, timeline), ladder.rungs / 2, 1);
-        }
-      }
-      learn(ladder, members, mean_fluxes(trial));
+      const OpenSearches members = open_among(searches_);
+      learn(ladder, members, mean_fluxes(trial_scene(scene_, source_.catalog(), ladder, members)));
     }
   }
 
-  static void learn(const Ladder& ladder, const std::map<std::size_t, std::vector<Search*>>& members,
-                    const std::vector<std::vector<double>>& fluxes) {
+  static void learn(const Ladder& ladder, const OpenSearches& members, const std::vector<std::vector<double>>& fluxes) {
     auto view = fluxes.begin();
     for (const auto& [index, searches] : members) {
       for (std::ptrdiff_t member = 0; member < std::ssize(searches); ++member) {
@@ -214,19 +245,33 @@ class FluxFitter {
   Team& team_;
   Reporter& reporter_;
   std::vector<Search> searches_;
+  std::vector<FitFailure> failures_;
 };
 
 }  // namespace
 
-void fit_mass_units(Scene& scene, FluidSource& source, Device& device, Team& team, Reporter& reporter) {
-  FluxFitter(scene, source, device, team, reporter).run();
+std::vector<FitFailure> fit_mass_units(Scene& scene, FluidSource& source, Device& device, Team& team,
+                                       Reporter& reporter) {
+  return FluxFitter(scene, source, device, team, reporter).run();
 }
 
 void fit_mass_unit(RenderConfig& config, const Timeline& timeline, FluidSource& source, Device& device, Team& team,
                    Reporter& reporter) {
   Scene scene{timeline, {view_of(config)}, config.memory};
-  fit_mass_units(scene, source, device, team, reporter);
+  if (const std::vector<FitFailure> failures = fit_mass_units(scene, source, device, team, reporter);
+      !failures.empty()) {
+    throw UnreachableFlux(failures[0].message);
+  }
   config.plasma = scene.views[0].models[0].plasma;
+}
+
+std::vector<Scene> largest_fitting_scenes(Scene scene, const FluidCatalog& catalog) {
+  std::vector<Search> searches = searches_of(scene);
+  if (searches.empty()) {
+    return {};
+  }
+  const OpenSearches members = open_among(searches);
+  return {trial_scene(scene, catalog, kRoughLadder, members), trial_scene(scene, catalog, kFineLadder, members)};
 }
 
 std::optional<double> fitted_flux_jy(const RenderConfig& config, std::span<const MovieSummary> summaries) {
@@ -238,13 +283,22 @@ std::optional<double> fitted_flux_jy(const RenderConfig& config, std::span<const
   return std::nullopt;
 }
 
+void warn_if_flux_moved(const PlasmaConfig& plasma, double measured_jy, Reporter& reporter) {
+  if (plasma.flux && std::abs(measured_jy - plasma.flux->jansky) > kFluxTolerance * plasma.flux->jansky) {
+    reporter.warn(fmt::format(
+        "the mass unit of {:g} g was fitted to {:g} Jy before the run was extended, and is kept with the frames that "
+        "were made then. The mean flux is now {:.4g} Jy. To fit it to all frames, pass --overwrite.",
+        plasma.mass_unit_g, plasma.flux->jansky, measured_jy));
+  }
+}
+
 bool FluxCorrection::apply(PlasmaConfig& plasma, double measured_jy) {
   const double target_jy = plasma.flux ? plasma.flux->jansky : measured_jy;
   if (std::abs(measured_jy - target_jy) <= kFluxTolerance * target_jy) {
     return false;
   }
   if (++attempts_ > kMostRounds || !(measured_jy > 0)) {
-    throw InputError(fmt::format(
+    throw UnreachableFlux(fmt::format(
         "the flux does not settle at {:g} Jy; it is {:.4g} Jy with {:g} g. Give `plasma.mass_unit` instead.", target_jy,
         measured_jy, plasma.mass_unit_g));
   }

@@ -5,6 +5,7 @@
 #include "grrt/render/renderer.hpp"
 #include "grrt/run/error_budget.hpp"
 #include "grrt/run/flux_fit.hpp"
+#include "grrt/run/memory_check.hpp"
 #include "grrt/source/open_source.hpp"
 
 namespace slowlight {
@@ -50,6 +51,14 @@ void FrameStream::render(bool may_repeat) {
   config_.maps = false;
   const std::unique_ptr<FluidSource> source = open_source(config_, device_, reporter);
   const Timeline timeline = resolve_timeline(config_, source->catalog());
+  if (config_.plasma.flux) {
+    const Scene scene{timeline, {view_of(config_)}, config_.memory};
+    MemoryCheck check;
+    check.add_flux_fit(scene, *source, device_);
+    check.add(scene, *source, device_);
+    check.require_room();
+    config_.memory.is_checked = true;
+  }
   Team alone;
   fit_mass_unit(config_, timeline, *source, device_, alone, reporter);
   FluxCorrection correction;

@@ -1,6 +1,7 @@
 #include "grrt/run/render_run.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -12,6 +13,7 @@
 #include "grrt/render/renderer.hpp"
 #include "grrt/run/error_budget.hpp"
 #include "grrt/run/error_check.hpp"
+#include "grrt/run/memory_check.hpp"
 #include "grrt/run/run_report.hpp"
 #include "grrt/run/teamwork.hpp"
 #include "grrt/source/open_source.hpp"
@@ -25,8 +27,7 @@ class RenderRun {
       : options_(options),
         reporter_(reporter),
         results_(results),
-        is_survey_(!configs[0].choices.empty()),
-        folder_(is_survey_ ? configs[0].output.parent_path() : configs[0].output),
+        folder_(configs[0].choices.empty() ? configs[0].output : configs[0].output.parent_path()),
         device_(choose_backend(configs[0].device), configs[0].threads),
         source_(open_source(configs[0], device_, reporter)) {
     if (configs[0].movie != MovieFormat::kNone) {
@@ -39,43 +40,40 @@ class RenderRun {
       throw InputError(
           "a survey cannot vary the mass of a thin disc, whose temperature depends on it. Run each mass by itself.");
     }
+    const bool overwrite = options.overwrite || options.dry_run;
+    if (!configs[0].choices.empty()) {
+      require_usable_output(folder_, configs[0].input);
+      survey_.emplace(folder_, configs, std::set<std::string>{"survey.csv", "report.json"}, overwrite);
+    }
     for (RenderConfig& config : configs) {
-      jobs_.emplace_back(std::move(config), source_->catalog(), options.overwrite || options.dry_run);
+      jobs_.emplace_back(std::move(config), source_->catalog(), RunRecord::Kind::kRender, overwrite);
     }
     sweeps_ = group_into_sweeps(jobs_, source_->catalog().simulation);
   }
 
   void run(Team& team) {
     announce(describe_job(jobs_[0].config, jobs_[0].timeline, source_->catalog()));
-    if (is_survey_) {
+    if (survey_) {
       announce(fmt::format("Survey:   {} in {}", counted(jobs_.size(), "model"), counted(sweeps_.size(), "sweep")));
     }
+    check_memory(team);
     if (options_.dry_run) {
       std::ranges::for_each(sweeps_, [&](const Sweep& sweep) { plan(sweep); });
       return;
     }
     require_safe_overwrite(team, options_.overwrite);
     team.wait();  // each has seen the folder as it was
-    make_folder(folder_);
+    claim_folder(team);
     if (team.count == 1) {
-      run_alone();
-      return;
+      run_alone(team);
+    } else {
+      run_as_member(team);
     }
-    for (const Sweep& sweep : sweeps_) {
-      fit(sweep, team);
-      std::ranges::for_each(sweep.jobs(), [&](Job* job) { write_record(team, folder_, job->record); });
-      render_missing_frames(sweep, team);
+    // A rank that failed would stop the first, which may still be at the products.
+    if (!failures_.empty() && (!team.is_connected() || team.index == 0)) {
+      throw InputError(fmt::format("{} of the {} models did not reach their flux, and are not in survey.csv:\n  {}",
+                                   failures_.size(), jobs_.size(), fmt::join(failures_, "\n  ")));
     }
-    const auto is_complete = [&] {
-      const bool is_whole = std::ranges::all_of(jobs_, [](Job& job) {
-        job.output.take_stock(true);
-        return job.output.is_complete();
-      });
-      reporter_.note(is_whole ? "All shards are done."
-                              : "This shard is done. The last to end makes the light curve and the pictures.");
-      return is_whole;
-    };
-    finish_alone(team, folder_, is_complete, [&] { run_alone(); });
   }
 
  private:
@@ -87,14 +85,77 @@ class RenderRun {
     }
   }
 
-  void run_alone() {
-    Team alone;
+  /// A run of one sweep needs no check, since that sweep's own plan comes before any work.
+  void check_memory(const Team& team) {
+    if (!survey_ && !jobs_[0].config.plasma.flux && !options_.checks_errors && team.count == 1 &&
+        !jobs_[0].record.has_other_frames()) {
+      return;
+    }
+    MemoryCheck check;
     for (const Sweep& sweep : sweeps_) {
+      check.add_flux_fit(sweep.scene(), *source_, device_);
+      check.add(sweep.scene(), *source_, device_);
+      if (options_.checks_errors) {
+        check.add(checking_scene(sweep), *source_, device_);
+      }
+    }
+    check.require_room();
+    std::ranges::for_each(jobs_, [](Job& job) { job.config.memory.is_checked = true; });
+  }
+
+  /// A survey's models are claimed a sweep at a time, since a process may hold only so many files open.
+  void claim_folder(Team& team) {
+    if (!survey_) {
+      jobs_[0].record.claim(team);
+      return;
+    }
+    std::uint64_t run_key = 0;
+    std::ranges::for_each(jobs_, [&](const Job& job) { run_key += job.record.run_key(); });
+    survey_->claim(team, run_key);
+    write_models(team, *survey_);
+  }
+
+  void release_models(const Sweep& sweep) {
+    if (survey_) {
+      std::ranges::for_each(sweep.jobs(), [](Job* job) { job->record.release(); });
+    }
+  }
+
+  void run_as_member(Team& team) {
+    for (Sweep& sweep : sweeps_) {
+      fit(sweep, team);
+      for (Job* job : sweep.jobs()) {
+        job->record.claim(team);
+        write_record(team, folder_, job->record);
+      }
+      render_missing_frames(sweep, team);
+      release_models(sweep);
+    }
+    const auto is_complete = [&] {
+      const bool is_whole = std::ranges::all_of(sweeps_, [](const Sweep& sweep) {
+        return std::ranges::all_of(sweep.jobs(), [](Job* job) {
+          job->output.take_stock(true);
+          return job->output.is_complete();
+        });
+      });
+      reporter_.note(is_whole ? "All shards are done."
+                              : "This shard is done. The last to end makes the light curve and the pictures.");
+      return is_whole;
+    };
+    finish_alone(team, folder_, is_complete, [&] { run_alone(team); });
+  }
+
+  /// `team` has done its work, but its other members may still be in the folder.
+  void run_alone(const Team& team) {
+    Team alone;
+    for (Sweep& sweep : sweeps_) {
       fit(sweep, alone);
+      std::ranges::for_each(sweep.jobs(), [&](Job* job) { job->record.claim(team); });
       do {
         render_missing_frames(sweep, alone);
       } while (correct_fluxes(sweep));
       finish(sweep);
+      release_models(sweep);
     }
     report();
   }
@@ -105,22 +166,50 @@ class RenderRun {
              (jobs_[0].config.plasma.flux ? ", and as much again to fit the flux" : ""));
   }
 
-  void fit(const Sweep& sweep, Team& team) {
+  void fit(Sweep& sweep, Team& team) {
+    if (sweep.views.empty()) {
+      return;
+    }
     Scene scene = sweep.scene();
-    fit_mass_units(scene, *source_, device_, team, reporter_);
-    for (std::size_t view = 0; view < sweep.views.size(); ++view) {
-      for (std::size_t model = 0; model < sweep.views[view].size(); ++model) {
-        sweep.views[view][model]->config.plasma = scene.views[view].models[model].plasma;
+    const std::vector<FitFailure> failures = fit_mass_units(scene, *source_, device_, team, reporter_);
+    const std::vector<std::vector<Job*>> views = sweep.views;
+    for (std::size_t view = 0; view < views.size(); ++view) {
+      for (std::size_t model = 0; model < views[view].size(); ++model) {
+        views[view][model]->config.plasma = scene.views[view].models[model].plasma;
       }
     }
+    for (const FitFailure& failure : failures) {
+      Job& job = *views[failure.view][failure.model];
+      leave_out(job, sweep, failure.message);
+      if (options_.overwrite && team.index == 0) {
+        remove_model(job.config.output);
+      }
+    }
+  }
+
+  /// A survey goes on without a model that cannot reach its flux.
+  void leave_out(Job& job, Sweep& sweep, const std::string& cause) {
+    if (!survey_) {
+      throw UnreachableFlux(cause);
+    }
+    failures_.push_back(fmt::format("{}: {}", job.config.output.filename().string(), cause));
+    reporter_.warn("the survey goes on without " + failures_.back());
+    job.record.release();
+    sweep.remove(&job);
   }
 
   /// All the sweep's models are rendered for a frame that any lacks, since the steps of each depend on the others.
   void render_missing_frames(const Sweep& sweep, Team& team) {
     const std::vector<Job*> jobs = sweep.jobs();
+    if (jobs.empty()) {
+      return;
+    }
     Scene scene = sweep.scene();
     for (Job* job : jobs) {
-      job->output.take_stock(!job->record.replaces_results());
+      if (job->record.has_other_frames()) {
+        job->record.write();
+      }
+      job->output.take_stock(job->record.is_resumed());
     }
     const auto is_missing = [&](int frame) {
       return std::ranges::any_of(jobs, [&](const Job* job) { return !job->output.has(frame); });
@@ -162,22 +251,28 @@ class RenderRun {
     totals_.rays += static_cast<double>(statistics.rays);
   }
 
-  bool correct_fluxes(const Sweep& sweep) {
+  bool correct_fluxes(Sweep& sweep) {
     bool has_changed = false;
     for (Job* job : sweep.jobs()) {
       const std::optional<double> flux_jy = fitted_flux_jy(job->config, job->output.summarize());
-      if (flux_jy && job->correction.apply(job->config.plasma, *flux_jy)) {
-        announce(fmt::format("The flux came to {:.4g} Jy, so the frames are rendered again with {:g} g.", *flux_jy,
-                             job->config.plasma.mass_unit_g));
-        has_changed = true;
+      try {
+        if (flux_jy && job->record.has_grown_since_fit()) {
+          warn_if_flux_moved(job->config.plasma, *flux_jy, reporter_);
+        } else if (flux_jy && job->correction.apply(job->config.plasma, *flux_jy)) {
+          announce(fmt::format("The flux came to {:.4g} Jy, so the frames are rendered again with {:g} g.", *flux_jy,
+                               job->config.plasma.mass_unit_g));
+          has_changed = true;
+        }
+      } catch (const UnreachableFlux& failure) {
+        leave_out(*job, sweep, failure.what());
       }
     }
     return has_changed;
   }
 
   void finish(const Sweep& sweep) {
-    auto errors = options_.checks_errors ? check_errors(sweep, *source_, device_, reporter_)
-                                         : std::map<const Job*, std::vector<StokesErrors>>();
+    auto errors = options_.checks_errors && !sweep.views.empty() ? check_errors(sweep, *source_, device_, reporter_)
+                                                                 : std::map<const Job*, std::vector<StokesErrors>>();
     for (Job* job : sweep.jobs()) {
       const std::vector<Measures> means = mean_measures(job->output.summarize());
       job_results_.push_back({job, means, errors[job], with_early_light(job->budgets, means)});
@@ -186,26 +281,31 @@ class RenderRun {
   }
 
   void report() {
+    if (job_results_.empty()) {
+      return;
+    }
     const double seconds = stopwatch_.seconds();
     std::vector<ErrorBudget> budgets;
     for (const JobResult& result : job_results_) {
       budgets.insert(budgets.end(), result.budgets.begin(), result.budgets.end());
     }
     warn_of_large_errors(budgets, jobs_[0].config, reporter_);
-    if (is_survey_) {
+    if (survey_) {
       std::vector<JobResult> in_order;
       in_order.reserve(jobs_.size());
       for (const Job& job : jobs_) {
-        in_order.push_back(*std::ranges::find(job_results_, &job, &JobResult::job));
+        if (const auto result = std::ranges::find(job_results_, &job, &JobResult::job); result != job_results_.end()) {
+          in_order.push_back(*result);
+        }
       }
-      publish_text(folder_ / "survey.csv", survey_table(in_order, false).csv(), Durability::kAtomic);
+      survey_->files().publish(folder_ / "survey.csv", bytes_of(survey_table(in_order, false).csv()));
       results_ << survey_table(in_order, true).plain();
     } else {
       results_ << describe_light(job_results_[0]);
     }
     if (totals_.frames > 0) {
-      publish_text(folder_ / "report.json", report_json(job_results_, totals_, seconds, *source_, device_),
-                   Durability::kAtomic);
+      OwnFiles& files = survey_ ? survey_->files() : jobs_[0].record.files();
+      files.publish(folder_ / "report.json", bytes_of(report_json(job_results_, totals_, seconds, *source_, device_)));
       if (!source_->catalog().is_analytic()) {
         results_ << fmt::format("Read:     {}; {} decoded\n",
                                 describe_reading(source_->counts().bytes, source_->catalog()),
@@ -222,13 +322,14 @@ class RenderRun {
   const RunOptions& options_;
   Reporter& reporter_;
   std::ostream& results_;
-  bool is_survey_;
   std::filesystem::path folder_;
   Device device_;
   std::unique_ptr<FluidSource> source_;
+  std::optional<ModelSet> survey_;
   std::deque<Job> jobs_;
   std::vector<Sweep> sweeps_;
   std::vector<JobResult> job_results_;
+  std::vector<std::string> failures_;  ///< of models, each with its name
   RunTotals totals_;
 };
 

@@ -35,6 +35,11 @@ std::vector<Job*> Sweep::jobs() const {
   return all;
 }
 
+void Sweep::remove(const Job* job) {
+  std::ranges::for_each(views, [&](std::vector<Job*>& members) { std::erase(members, job); });
+  std::erase_if(views, [](const std::vector<Job*>& members) { return members.empty(); });
+}
+
 Scene Sweep::scene() const {
   const Job& first = *views[0][0];
   Scene scene{first.timeline, {}, first.config.memory};

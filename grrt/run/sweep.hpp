@@ -12,11 +12,13 @@ namespace slowlight {
 
 /// One model of a run, with its folder.
 struct Job {
-  Job(RenderConfig settings, const FluidCatalog& catalog, bool overwrite)
+  Job(RenderConfig settings, const FluidCatalog& catalog, RunRecord::Kind kind, bool overwrite)
       : config(std::move(settings)),
         timeline(resolve_timeline(config, catalog)),
-        record(config, RunRecord::Kind::kRender, overwrite),
-        output(config, catalog, timeline) {}
+        record(config, catalog, kind, overwrite),
+        // A capture's pixels are summed from its rows, and differ from a render's in the last bits.
+        output(config, catalog, timeline, record.files(),
+               [kind](int /*frame*/) { return kind == RunRecord::Kind::kCapture ? "capture" : ""; }) {}
 
   RenderConfig config;
   Timeline timeline;
@@ -31,6 +33,8 @@ struct Sweep {
   std::vector<std::vector<Job*>> views;
 
   std::vector<Job*> jobs() const;
+  /// That may leave it without views.
+  void remove(const Job* job);
   /// Of the jobs' configs as they are now.
   Scene scene() const;
   /// Calls `use(job, frame)` with each job's images out of one frame of each view.

@@ -39,9 +39,17 @@ void write_record(Team& team, const std::filesystem::path& folder, RunRecord& re
       record.catch_up();
     }
     if (team.is_connected() && team.index > 0) {
-      record.keep_results();
+      record.mark_as_written();
     } else {
       record.write();
+    }
+  });
+}
+
+void write_models(Team& team, ModelSet& models) {
+  take_turns(team, models.folder(), [&] {
+    if (!team.is_connected() || team.index == 0) {
+      models.write();
     }
   });
 }

@@ -7,6 +7,7 @@
 
 #include "codec/io/files.hpp"
 #include "codec/io/team.hpp"
+#include "grrt/output/model_set.hpp"
 #include "grrt/output/run_record.hpp"
 
 namespace slowlight {
@@ -19,6 +20,7 @@ void take_turns(Team& team, const std::filesystem::path& folder, const std::func
 
 /// Has the members agree on one record, and has the first rank remove what is to be replaced.
 void write_record(Team& team, const std::filesystem::path& folder, RunRecord& record);
+void write_models(Team& team, ModelSet& models);
 
 /// Runs `finish` in the first rank once all are done, or in a shard that finds the job `is_complete`.
 void finish_alone(Team& team, const std::filesystem::path& folder, const std::function<bool()>& is_complete,

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 Entry = dict[str, Any]
 STOKES = "IQUV"
 MARKERS = {"cadence": "o", "archive": "D", "fast_light": "s"}
+MARK = "Drawn by slowlight"  # in a figure's metadata, by which a later run knows it
 
 
 def literal(text: str) -> str:
@@ -150,6 +151,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the output of `slowlight compare`")
     parser.add_argument("--format", default="png", choices=["png", "pdf", "svg"])
+    parser.add_argument("--overwrite", action="store_true", help="replace files that this script did not draw")
     arguments = parser.parse_args()
     tables = [
         path
@@ -164,7 +166,9 @@ def main() -> None:
         folder = tables[0].parent / model["folder"]
         for name, figure in draw_model(folder, model).items():
             path = folder / f"{name}.{arguments.format}"
-            figure.savefig(path, dpi=110)
+            if path.exists() and not arguments.overwrite and MARK.encode() not in path.read_bytes():
+                parser.error(f"'{path}' exists, and this script did not draw it. Move it away, or pass --overwrite.")
+            figure.savefig(path, dpi=110, metadata={"Creator": MARK})
             print(path)
 
 

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 Columns = dict[str, NDArray[np.float64]]
+MARK = "Drawn by slowlight"  # in a figure's metadata, by which a later run knows it
 
 
 def read_ray(program: str, capture: Path, x: int, y: int, frame: int) -> Columns:
@@ -65,6 +66,7 @@ def main() -> None:
     parser.add_argument("--frame", type=int, default=0)
     parser.add_argument("--format", default="png", choices=["png", "pdf", "svg"])
     parser.add_argument("--program", default="slowlight", help="where slowlight is, if it is not on the PATH")
+    parser.add_argument("--overwrite", action="store_true", help="replace files that this script did not draw")
     arguments = parser.parse_args()
     try:
         ray = read_ray(arguments.program, arguments.capture, arguments.x, arguments.y, arguments.frame)
@@ -74,7 +76,9 @@ def main() -> None:
         path = arguments.capture.with_name(
             f"ray_{arguments.frame}_{arguments.x}_{arguments.y}_{frequency}.{arguments.format}"
         )
-        draw_ray(ray, frequency).savefig(path, dpi=100)
+        if path.exists() and not arguments.overwrite and MARK.encode() not in path.read_bytes():
+            parser.error(f"'{path}' exists, and this script did not draw it. Move it away, or pass --overwrite.")
+        draw_ray(ray, frequency).savefig(path, dpi=100, metadata={"Creator": MARK})
         print(path)
 
 

@@ -73,7 +73,9 @@ class Work:
         return np.array([float(row[key]) for row in self.table(name)])
 
     def files(self, folder):
-        paths = (path for path in (self.path / folder).rglob("*") if path.is_file())
+        paths = (
+            path for path in (self.path / folder).rglob("*") if path.is_file() and path.parent.name != ".slowlight"
+        )
         return {
             path.name: path.read_bytes()
             for path in paths

@@ -89,7 +89,7 @@ def test_reference_against_itself_is_exactly_zero(work, setting):
 
 
 def test_budget_is_kept_and_changes_no_bit(work):
-    settings = ["camera.pixels=128", "compare.cadences=[0.5, 1]"]
+    settings = ["camera.pixels=256", "compare.cadences=[0.5, 1]"]
     work.compare(*settings)
     refusal = work.compare(*settings, "memory=1 MiB", "output=small", status=2).stderr
     least_mib = int(re.search(r"at least (\d+) MiB", refusal)[1]) + 2

@@ -31,7 +31,7 @@ def test_flux_is_fitted_at_a_frequency_that_is_not_rendered(work):
 
 def test_a_fit_that_misses_is_mended(work):
     work.render(*FIT)
-    record = work / "out/run.yaml"
+    record = work / "out/.slowlight/record"
     record.write_text(re.sub(r"mass_unit: \S+", "mass_unit: 1.0e+25", record.read_text()))
     assert "rendered again" in work.render(*FIT).stderr
     assert mean_flux_jy(work) == pytest.approx(0.5, rel=0.005)

@@ -47,8 +47,31 @@ def test_settings_past_a_limit_are_refused_in_little_memory(work, setting, words
             ),
             "1000 keys",
         ),
+        ("frames: {times: [" + "1," * 15_000_000 + "]}", "at `times`, the config's lists pass the limit of 1000000"),
+        ('{"capture": {"pixels": [' + "[1,1]," * 5_000_000 + "]}}", "pass the limit of 1000000"),
+        ("frequencies:\n" + "- 1\n" * 7_000_000, "pass the limit of 1000000"),
+        ("{frames: {times: [" + "1," * 1_000_001 + "]}}", "has 1000001 values, but takes 1 to 1000000"),
+        ("frames: {times: [" + "x," * 100_000 + "]}", "`x`, which is not a finite number"),
+        ("a: &a [" + "1," * 100_000 + "]\n" + "".join(f"k{n}: *a\n" for n in range(900)), "pass the limit"),
+        ("a: &a " + "x" * 1_000_000 + "\nb: [" + "*a," * 100_000 + "]", "pass the limit"),
+        (f"plasma: {{r_high: {list(range(1, 1001))}}}\nframes: {{times: {list(range(100_000))}}}", "split the survey"),
+        (",", "not valid YAML"),
     ],
-    ids=["size", "brackets", "nesting", "aliases"],
+    ids=[
+        "size",
+        "brackets",
+        "nesting",
+        "aliases",
+        "times",
+        "pairs",
+        "dashes",
+        "one_more",
+        "faults",
+        "lists",
+        "words",
+        "survey",
+        "comma",
+    ],
 )
 def test_configs_past_a_limit_are_refused_in_little_memory(work, text, words):
     (work / "m87.yaml").write_text(text)
@@ -132,6 +155,48 @@ def test_budget_of_a_gpu_covers_the_stacks_of_its_threads(work, device):
         refusal = work.render(device, f"frequencies={frequencies}", "memory=1 MiB", "--dry-run", status=2).stderr
         least.append(int(re.search(r"at least (\d+) MiB", refusal)[1]))
     assert least[1] - least[0] > 16
+
+
+FITTED = ["plasma.mass_unit=null", "plasma.flux=0.5 Jy"]
+REFINED = ["light=fast", "frames.count=1", "frequencies=3000 GHz", "camera.supersample=auto"]
+
+
+@pytest.mark.parametrize(
+    ("command", "settings"),
+    [
+        ("render", REFINED),
+        ("render", [*FITTED, "plasma.r_high=[1, 40]", "plasma.r_max=[6, 9]", "frames.count=2", "--check"]),
+        ("capture", ["light=fast", "frames.count=1", "camera.pixels=32", "frequencies=5 GHz"]),
+        ("capture", [*FITTED, "capture.count=100"]),
+        ("compare", [*FITTED, "input={dumps}", "compare.profile=paper", "compare.fast_light=true", "frames.count=1"]),
+    ],
+    ids=["refined", "survey", "capture", "fitted_capture", "compare"],
+)
+def test_least_memory_is_named_before_the_work_and_is_enough(work, dumps, command, settings):
+    settings = ["device=cpu", "threads=1", *(setting.format(dumps=dumps) for setting in settings)]
+    refusal = work.config(command, *settings, "memory=1 MiB", status=2).stderr
+    least_mib = int(re.search(r"at least (\d+) MiB", refusal)[1])
+    refusal = work.config(command, *settings, f"memory={least_mib - 8} MiB", status=2).stderr
+    assert abs(int(re.search(r"at least (\d+) MiB", refusal)[1]) - least_mib) <= 2
+    assert "Fitting" not in refusal
+    assert not (work / "out").exists() or not work.files("out")
+    done = work.config(command, *settings, f"memory={least_mib} MiB")
+    assert float(re.search(r"Memory: +([\d.]+) MiB", done.stdout)[1]) <= least_mib
+    assert ("Refining" in done.stderr) or REFINED[-1] not in settings
+
+
+def test_budget_that_cannot_hold_a_frame_is_refused_with_one_that_is_enough(work):
+    settings = [
+        "device=cpu",
+        "light=fast",
+        "frames.count=1",
+        "camera.pixels=1700",
+        "camera.offset=[1e5, 0]",
+        "--dry-run",
+    ]
+    refusal = work.render(*settings, "memory=100 MiB", status=2).stderr
+    assert "a frame and its output alone" in refusal
+    work.render(*settings, "memory=" + re.search(r"at least (\d+ MiB)", refusal)[1])
 
 
 def test_low_memory_holds_while_pixels_are_refined(work):

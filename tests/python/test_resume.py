@@ -50,7 +50,7 @@ def test_frames_of_a_dump_that_has_changed_are_not_kept(work, dumps):
 def test_other_settings_are_refused_and_overwriting_spares_other_files(work):
     work.render("fits=true")
     whole = work.files("out")
-    for setting in ["plasma.r_high=41", "maps=true", "frames.count=4", "camera.supersample=2", "quality=draft"]:
+    for setting in ["plasma.r_high=41", "maps=true", "frames.count=2", "camera.supersample=2", "quality=draft"]:
         assert "other settings" in work.render(setting, status=2).stderr
     assert work.files("out") == whole
     (work / "out/frames/frame_notes.txt").write_text("mine")

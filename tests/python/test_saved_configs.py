@@ -68,3 +68,20 @@ def test_ambiguous_config_is_refused_with_its_cause(work, old, new, words):
     config.write_text(config.read_text().replace(old, new))
     message = work.render(status=2).stderr
     assert all(word in message for word in words), message
+
+
+@pytest.mark.parametrize(
+    ("settings", "key"),
+    [
+        (["black_hole.mass=null", "frames.step=1 d"], "black_hole.mass"),
+        (["black_hole.distance=16.9"], "black_hole.distance"),
+        (["camera.pixels=1e9", "capture.pixels=[600, 600]"], "camera.pixels"),
+        (["plasma.temperature=fixed", "plasma.r_high=null", "plasma.ratio=3"], "plasma.temperature"),
+        (["plasma.distribution=kapa", "plasma.kappa=4"], "plasma.distribution"),
+        (["input=null", "plasma=null", "source={model: raif, spin: 0.5}"], "source.model"),
+        (["black_hole=null", "preset=M78"], "preset"),
+    ],
+)
+def test_one_fault_is_not_blamed_on_other_keys(work, settings, key):
+    (message,) = work.render(*settings, status=2).stderr.splitlines()
+    assert f"`{key}`" in message

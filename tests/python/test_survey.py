@@ -10,7 +10,7 @@ def test_each_combination_matches_its_own_run(work):
     assert len(rows) == 8
     for row, (inclination, sigma_cut, r_high) in zip(rows, itertools.product([150, 60], [1, 3], [1, 160]), strict=True):
         assert row["folder"] == f"inclination={inclination}deg,sigma_cut={sigma_cut},r_high={r_high}"
-        assert (float(row["inclination"]), float(row["r_high"])) == (inclination, r_high)
+        assert (float(row["inclination_deg"]), float(row["r_high"])) == (inclination, r_high)
         settings = [f"camera.inclination={inclination}", f"plasma.sigma_cut={sigma_cut}", f"plasma.r_high={r_high}"]
         work.render(*settings, "quality=reference", "output=alone", "--overwrite")
         errors = shares_of_intensity(work.frames(f"out/{row['folder']}"), work.frames("alone"))
@@ -34,6 +34,26 @@ def test_survey_resumes_to_the_same_bits(work):
     (work / "out/r_high=160/frames/frame_00001_230GHz.h5").unlink()
     assert "2 of the 3 frames are there" in work.render("plasma.r_high=[1, 160]").stderr
     assert work.files("out/r_high=160") == whole
+
+
+def test_table_converts_units_and_names_them(work):
+    lists = ["camera.inclination=[150 deg, 1 rad]", "black_hole.distance=[16.9 Mpc, 16000 kpc]"]
+    work.render(*lists, "plasma.mass_unit=[4e25, 1e22 kg]", "camera.pixels=4", "light=fast", "frames.count=1")
+    assert work.column("out/survey.csv", "distance_Mpc") == pytest.approx([16.9] * 4 + [16] * 4)
+    assert work.column("out/survey.csv", "inclination_deg") == pytest.approx([150, 150, 57.29578, 57.29578] * 2)
+    assert work.column("out/survey.csv", "mass_unit_g") == pytest.approx([4e25, 1e25] * 4)
+    assert (work / "out/survey.csv").read_text().count("mass_unit_g") == 1
+
+
+@pytest.mark.parametrize("shards", [[[]], [["--shard=1/2"], ["--shard=2/2"]]], ids=["alone", "shards"])
+def test_model_that_cannot_reach_its_flux_is_named_and_the_rest_go_on(work, shards):
+    settings = ["plasma.mass_unit=null", "plasma.flux=[1e5 Jy, 500 mJy]", "camera.azimuth=[0, 90 deg]", "light=fast"]
+    for shard in shards:
+        last_words = work.render(*settings, *shard, status=2).stderr.split("2 of the 4 models")[1]
+        assert "azimuth=90deg,flux=1e5Jy: no mass unit gives 100000 Jy" in last_words
+    assert work.column("out/survey.csv", "flux_Jy").tolist() == [0.5, 0.5]
+    assert work.column("out/survey.csv", "I_Jy") == pytest.approx([0.5, 0.5], rel=0.005)
+    assert "turns opaque" in work.render(*settings, "plasma.flux=[1e5, 2e5]", "output=none", status=2).stderr
 
 
 def test_presets_give_way_to_the_config(work):

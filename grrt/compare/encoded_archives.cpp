@@ -1,0 +1,25 @@
+#include "grrt/compare/encoded_archives.hpp"
+
+#include <fmt/format.h>
+
+#include "codec/io/files.hpp"
+#include "grrt/output/product_names.hpp"
+
+namespace slowlight {
+
+void discard_if_stale(const std::filesystem::path& archive, std::span<const std::uint64_t> dump_digests) {
+  std::string digests;
+  for (const std::uint64_t digest : dump_digests) {
+    digests += fmt::format("{:016x}\n", digest);
+  }
+  const std::filesystem::path note = dump_digests_path(archive);
+  const std::string earlier = std::filesystem::exists(note) ? read_text(note, SIZE_MAX) : "";
+  if (earlier.empty() || !digests.starts_with(earlier)) {
+    std::filesystem::remove(note);
+    std::filesystem::remove_all(archive);
+  }
+  make_folder(archive.parent_path());
+  publish_text(note, digests, Durability::kAtomic);
+}
+
+}  // namespace slowlight

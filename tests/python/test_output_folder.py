@@ -1,0 +1,284 @@
+"""An output folder holds one run, and nothing of the user's in it is replaced."""
+
+import contextlib
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import h5py
+import numpy as np
+import pytest
+from conftest import M87, PROGRAM, SOURCE, read
+
+QUICK = ["light=fast", "camera.pixels=6", "threads=1"]
+FITTED = ["plasma.mass_unit=null", "plasma.flux=0.5 Jy"]
+SURVEY = "plasma.r_high=[1, 40]"
+FIRST_FRAME = "frames/frame_00000_230GHz.h5"
+
+
+def put(path, text="mine"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+    return path.read_text()
+
+
+def everything(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def stamps(folder):
+    """They outlast a change of name."""
+    return {(path.stat().st_ino, path.stat().st_mtime_ns) for path in folder.rglob("frame_*.h5")}
+
+
+def copy_dumps(work, dumps, part):
+    (work / "dumps").mkdir(exist_ok=True)
+    return [shutil.copy2(path, work / "dumps") for path in sorted(dumps.iterdir())[part]]
+
+
+@pytest.mark.parametrize(
+    ("command", "settings", "name"),
+    [
+        *(("render", [], name) for name in ["report.json", "lightcurve.csv", "run.yaml", "run.yaml.partial"]),
+        *(("render", [], name) for name in [FIRST_FRAME, "average_230GHz.h5"]),
+        ("render", ["frequencies=[86 GHz, 230 GHz]"], "spectrum.csv"),
+        ("render", ["pictures=true"], "pictures/frame_00002_230GHz.png"),
+        ("render", ["fits=true"], "average_230GHz.fits"),
+        *(("render", [SURVEY], name) for name in ["survey.csv", "report.json", "r_high=40/lightcurve.csv"]),
+        ("capture", [], "capture.h5"),
+        *(("compare", [], f"comparison/{name}") for name in ["comparison.tex", "comparison.json", "ratios.csv"]),
+        ("compare", [], "comparison/m87/reference/lightcurve.csv"),
+    ],
+)
+def test_users_file_in_the_way_is_named_and_replaced_only_if_asked(work, command, settings, name):
+    settings = [*QUICK, *settings, "output=.", "compare.cadences=1"]
+    path = put(work / name)
+    before = everything(work.path)
+    assert f"would replace '{path}'" in work.config(command, *settings, status=2).stderr
+    assert everything(work.path) == before
+    work.config(command, *settings, "--overwrite")
+    assert not path.exists() or path.read_bytes() != b"mine"
+
+
+def test_users_files_that_are_not_in_the_way_outlast_overwriting(work):
+    names = ["survey.csv", "spectrum.csv", "capture.h5", "movie_230GHz.mp4", "pictures/frame_00000_230GHz.png"]
+    paths = [put(work / name) for name in [*names, "frames/frame_00007_230GHz.h5", "reference/lightcurve.csv"]]
+    work.render(*QUICK, "output=.")
+    work.render(*QUICK, "output=.", "plasma.r_high=1", "--overwrite")
+    assert all(path.read_text() == "mine" for path in paths)
+
+
+@pytest.mark.parametrize("name", ["lightcurve.csv", "report.json", "pictures/frame_00001_230GHz.png"])
+def test_result_that_the_user_has_edited_is_theirs(work, name):
+    work.render(*QUICK, "pictures=true")
+    with (work / "out" / name).open("ab") as file:
+        file.write(b"a note")
+    assert name in work.render(*QUICK, "pictures=true", status=2).stderr
+    (work / "out" / name).rename(work / "kept")
+    assert "3 of the 3 frames" in work.render(*QUICK, "pictures=true").stderr
+
+
+def test_link_under_the_name_of_a_result_does_not_lead_to_the_users_file(work):
+    (work / "out").mkdir()
+    (work / "out/lightcurve.csv").symlink_to(put(work / "observed.csv"))
+    work.render(*QUICK, "--overwrite")
+    assert (work / "observed.csv").read_text() == "mine"
+
+
+def test_edited_record_mixes_no_runs_and_is_not_lost(work):
+    work.render(*QUICK)
+    record, frames = work / "out/run.yaml", stamps(work / "out")
+    edited = edit(record, "r_high: 40", "r_high: 10  # to try")
+    assert "other settings, such as `r_high: 40`" in work.render(config=record, status=2).stderr
+    assert "would replace" in work.render(*QUICK, status=2).stderr
+    assert (record.read_text(), stamps(work / "out")) == (edited, frames)
+    work.render("--overwrite", config=record)
+    work.render(*QUICK, "plasma.r_high=10", "output=alone")
+    assert (record.read_text(), work.files("out")) == (edited, work.files("alone"))
+
+    frames = stamps(work / "out")
+    edited = edit(record, "count: 3", "count: 4")
+    work.render(config=record)
+    assert record.read_text() == edited
+    assert frames < stamps(work / "out")
+
+
+@pytest.mark.parametrize("command", ["render", "compare"])
+def test_folder_without_its_notes_is_known_by_its_frames(work, command):
+    settings = [*QUICK, *FITTED, "pictures=true", "compare.cadences=1"]
+    work.config(command, *settings)
+    frames = stamps(work / "out")
+
+    def lose_notes():
+        for notes in list((work / "out").rglob(".slowlight")):
+            shutil.rmtree(notes)
+
+    lose_notes()
+    work.config(command, *settings)
+    assert stamps(work / "out") == frames
+    lose_notes()
+    edit(next((work / "out").rglob("run.yaml")), "r_high: 40", "r_high: 10")
+    assert "other settings" in work.config(command, *settings, "plasma.r_high=10", status=2).stderr
+
+
+def test_folder_of_the_first_release_is_slowlights_own(work):
+    shutil.copytree(SOURCE / "tests/data/golden/output_0.1.0", work / "out")
+    settings = {"config": "out/run.yaml"}
+    assert "such as `spin: 0.9375`" in work.render("output=out", "source.spin=0.5", **settings, status=2).stderr
+    work.render("output=out", **settings)
+    assert read(work / "out" / FIRST_FRAME, "header/version") != b"slowlight 0.1.0"
+
+
+@contextlib.contextmanager
+def paused_run(work, *words):
+    """It has written its record, and perhaps no frame."""
+    words = [PROGRAM, "render", "m87.yaml", "--set", "frames.count=200", "--set", "frames.step=0.01", *words]
+    with subprocess.Popen(words, cwd=work.path, stderr=subprocess.DEVNULL) as run:
+        while run.poll() is None and not (work / "out/run.yaml").exists():
+            time.sleep(0.001)
+        run.send_signal(signal.SIGSTOP)
+        try:
+            yield ["frames.count=200", "frames.step=0.01"]
+        finally:
+            run.kill()
+
+
+def test_second_run_is_refused_while_the_first_lives(work):
+    with paused_run(work) as same:
+        for settings in (same, [*same, "--shard=1/2"], ["plasma.r_high=1", "--overwrite"], [SURVEY, "--overwrite"]):
+            assert "another run is writing" in work.render(*settings, status=2).stderr
+        assert "another run is writing" in work.config("capture", *QUICK, "--overwrite", status=2).stderr
+    work.render(*QUICK, "--overwrite")
+
+
+def test_only_the_other_shards_of_a_run_share_its_folder(work):
+    with paused_run(work, "--shard", "1/100") as same:
+        (work / "out/.turn").unlink()  # it may have been paused in its turn
+        for settings in (["--shard=1/100"], ["--shard=2/99"], ["--shard=2/100", "frames.count=201"], []):
+            assert "another run is writing" in work.render(*same, *settings, status=2).stderr
+        work.render(*same, "--shard=2/100", "plasma.r_high=1", status=2)
+        work.render(*same, "--shard=2/100")
+
+
+@pytest.mark.parametrize("command", ["render", "compare"])
+@pytest.mark.parametrize("more", [["count=5"], ["start=1871", "count=4"], ["step=0.5", "count=6"]])
+def test_more_frames_extend_a_run(work, command, more):
+    settings = ["camera.pixels=6", "threads=1", "pictures=true", "compare={cadences: 1, fast_light: true}"]
+    work.config(command, *settings)
+    frames = stamps(work / "out")
+    settings += [f"frames.{setting}" for setting in more]
+    work.config(command, *settings)
+    assert frames < stamps(work / "out")
+    work.config(command, *settings, "output=whole")
+    for variant in ["."] if command == "render" else ["comparison/m87/cadence_1M", "comparison/m87/fast_light"]:
+        assert work.files(f"out/{variant}") == work.files(f"whole/{variant}")
+    assert "other settings of `frames`" in work.config(command, *settings, "frames.count=2", status=2).stderr
+
+
+@pytest.mark.parametrize("source", ["dumps", "run.ddc"])
+def test_longer_input_extends_a_run(work, dumps, source):
+    settings = [*QUICK, f"input={source}", "frames=null"]
+    frames = set()
+    for part in (slice(0, 4), slice(4, 7)):
+        copy_dumps(work, dumps, part)
+        work.run("encode", "dumps", "run.ddc", "--gop", 3)
+        work.render(*settings)
+        assert frames < stamps(work / "out")
+        frames = stamps(work / "out")
+    assert len(work.table("out/lightcurve.csv")) == 7
+
+
+def test_extended_run_keeps_its_fit_and_says_so(work):
+    settings = [*QUICK, *FITTED, "frames={start: 1820, step: 40, count: 1}"]
+    work.render(*settings)
+    frames = stamps(work / "out")
+    for _ in range(2):
+        assert "fitted to 0.5 Jy before the run was extended" in work.render(*settings, "frames.count=3").stderr
+        assert frames < stamps(work / "out")
+    assert len(set(work.frames(name="header/units/M_unit"))) == 1
+    work.render(*settings, "frames.count=3", "--overwrite")
+    assert work.column("out/lightcurve.csv", "I_Jy").mean() == pytest.approx(0.5, rel=0.005)
+
+
+def test_survey_may_grow_but_other_models_need_overwriting(work):
+    work.render(*QUICK, SURVEY)
+    frames = stamps(work / "out")
+    work.render(*QUICK, "plasma.r_high=[1, 40, 160]")
+    assert frames < stamps(work / "out")
+    assert "other models, such as 'r_high=160'" in work.render(*QUICK, SURVEY, status=2).stderr
+    assert "several models" in work.render(*QUICK, status=2).stderr
+    note = put(work / "out/r_high=1/notes.txt")
+    work.render(*QUICK, "--overwrite")
+    assert [path for path in (work / "out").glob("r_high=*/*")] == [note]
+    assert not (work / "out/survey.csv").exists()
+    assert "single model" in work.render(*QUICK, SURVEY, status=2).stderr
+    work.render(*QUICK, SURVEY, "--overwrite")
+    assert sorted(path.name for path in (work / "out").glob("[!.]*")) == [
+        "r_high=1",
+        "r_high=40",
+        "report.json",
+        "survey.csv",
+    ]
+
+
+def test_fit_into_the_folder_of_an_analytic_source_is_refused_in_words(work):
+    work.render("camera.pixels=2", "output=out", config=SOURCE / "configs/sources/slab_rotation.yaml")
+    assert "--overwrite" in work.render(*FITTED, status=2).stderr
+
+
+def test_capture_is_repeated_from_its_record_and_its_frames_are_not_a_renders(work):
+    work.config("capture", *QUICK, "capture.pixels=[[2, 3], [4, 1]]")
+    assert "Resuming" not in work.render(*QUICK).stderr
+    work.render(*QUICK, "output=plain")
+    assert np.array_equal(work.frames(), work.frames("plain"))
+    work.config("capture", "output=again", config="out/run.yaml")
+    assert sorted(read(work / "again/capture.h5", "rays/x")) == [2, 2, 2, 4, 4, 4]
+
+
+def test_comparison_encodes_again_when_a_dump_has_changed(work, dumps):
+    copies = copy_dumps(work, dumps, slice(0, 7))
+    settings = [*QUICK, "input=dumps", "frames=null", "compare={profile: adaptive, cadences: 0.6}"]
+    work.compare(*settings)
+    with h5py.File(copies[2], "r+") as file:
+        file["prims"][..., :2] *= 3
+    work.compare(*settings)
+    work.compare(*settings, "output=afresh")
+    assert np.array_equal(*(work.column(f"{name}/comparison/comparison.csv", "I") for name in ("out", "afresh")))
+
+    own = put(work / "mine/comparison/m87/encoded/adaptive.ddc/manifest.json")
+    assert "adaptive.ddc" in work.compare(*settings, "output=mine", status=2).stderr
+    assert own.read_text() == "mine"
+
+
+def test_models_whose_names_differ_have_folders_of_their_own(work):
+    names = ["α", "β", "a/b", "a_b", "ratios.csv"]
+    for number, name in enumerate(names):
+        put(work / f"{number}.yaml", M87 + f"light: fast\ncompare: {{name: {name}, cadences: 1}}")
+    work.run("compare", *(f"{number}.yaml" for number in range(5)), "--set", "camera.pixels=2")
+    folders = {path.parent.name for path in (work / "out/comparison").glob("*/run.yaml")}
+    assert folders == {"α", "β", "a_b", "a_b_2", "ratios.csv_2"}
+
+
+def test_plots_replace_only_earlier_plots(work, dumps):
+    copy_dumps(work, dumps, slice(0, 11))
+    work.run("encode", "dumps", "run.ddc", "--gop", 5)
+    score = ["score", "dumps", "run.ddc", "--plot", put(work / "plot.svg")]
+    assert "--overwrite" in work.run(*score, status=2).stderr
+    work.run(*score, "--overwrite")
+    work.run(*score)
+
+    work.compare(*QUICK, "compare.cadences=1")
+    figure = put(work / "out/comparison/m87/bytes.png")
+    script = [sys.executable, SOURCE / "python/slowlight/plot_comparison.py", work / "out"]
+    assert "--overwrite" in subprocess.run(script, capture_output=True, text=True).stderr
+    assert figure.read_text() == "mine"
+    subprocess.run([*script, "--overwrite"], check=True)
+    subprocess.run(script, check=True)
