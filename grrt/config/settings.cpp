@@ -16,7 +16,7 @@
 namespace slowlight {
 namespace {
 
-using Node = YamlTree::Node;
+using YamlNode = YamlTree::Node;
 
 constexpr std::size_t kMostConfigBytes = std::size_t{32} << 20;
 constexpr std::size_t kMostKeys = 1000;
@@ -45,17 +45,17 @@ struct Flattener {
     return word;
   }
 
-  static std::string word_of(const Node& item) {
-    const auto is_scalar = [](const Node* node) { return node->kind == Node::Kind::kScalar; };
-    const bool is_pair =
-        item.kind == Node::Kind::kList && item.children.size() == 2 && std::ranges::all_of(item.children, is_scalar);
+  static std::string word_of(const YamlNode& item) {
+    const auto is_scalar = [](const YamlNode* node) { return node->kind == YamlNode::Kind::kScalar; };
+    const bool is_pair = item.kind == YamlNode::Kind::kList && item.children.size() == 2 &&
+                         std::ranges::all_of(item.children, is_scalar);
     return is_scalar(&item) ? item.text
            : is_pair        ? fmt::format("[{}, {}]", item.children[0]->text, item.children[1]->text)
                             : "(not a plain value)";
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): bounded by kDeepestNesting
-  void add(const std::string& key, const Node& node, int line) {
+  void add(const std::string& key, const YamlNode& node, int line) {
     if (first_lines.size() > kMostKeys || std::ranges::count(key, '.') > kDeepestNesting) {
       throw InputError(fmt::format("{}: a config may have {} keys, nested {} deep. Is this the right file?",
                                    origin(line), kMostKeys, kDeepestNesting));
@@ -63,17 +63,17 @@ struct Flattener {
     if (const auto [first, is_new] = first_lines.try_emplace(key, line); !is_new) {
       faults.push_back(
           fmt::format("{}: `{}` was already given on line {}. Keep one of them.", origin(line), key, first->second));
-    } else if (node.kind == Node::Kind::kMap) {
+    } else if (node.kind == YamlNode::Kind::kMap) {
       for (std::size_t child = 0; child + 1 < node.children.size(); child += 2) {
-        const Node& name = *node.children[child];
+        const YamlNode& name = *node.children[child];
         add(counted_word((key.empty() ? "" : key + ".") + name.text, name.line), *node.children[child + 1], name.line);
       }
     } else {
       Setting& setting = settings[key] = {key, {}, origin(line), directory};
-      if (node.kind == Node::Kind::kScalar) {
+      if (node.kind == YamlNode::Kind::kScalar) {
         setting.words.push_back(counted_word(node.text, line));
       }
-      for (const Node* item : node.children) {
+      for (const YamlNode* item : node.children) {
         setting.words.push_back(counted_word(word_of(*item), line));
       }
     }
@@ -90,11 +90,11 @@ struct Flattener {
     };
     try {
       const YamlTree tree(text, source);
-      const std::vector<const Node*>& documents = tree.documents();
+      const std::vector<const YamlNode*>& documents = tree.documents();
       if (documents.size() > 1) {
         throw reject(documents[1]->line, "a config is one YAML document, but a second begins");
       }
-      if (documents.empty() || documents[0]->kind != Node::Kind::kMap) {
+      if (documents.empty() || documents[0]->kind != YamlNode::Kind::kMap) {
         throw reject(documents.empty() ? 1 : documents[0]->line, "this is not a list of settings");
       }
       add("", *documents[0], 0);
@@ -141,7 +141,7 @@ Settings::Settings(const std::filesystem::path& path, const std::optional<std::s
       if (structured) {
         flattener.add(key, *YamlTree(value, "--set " + key).documents().at(0), 0);
       } else if (!value.empty() && value != "null") {
-        flattener.add(key, {Node::Kind::kScalar, 0, value}, 0);
+        flattener.add(key, {YamlNode::Kind::kScalar, 0, value}, 0);
       } else {
         removed_keys_.push_back(key);
       }

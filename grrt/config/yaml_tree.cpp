@@ -14,7 +14,7 @@
 namespace slowlight {
 namespace {
 
-using Node = YamlTree::Node;
+using YamlNode = YamlTree::Node;
 
 /// The last key before a place in the text.
 std::string_view key_before(std::string_view text, std::size_t place) {
@@ -48,31 +48,31 @@ void require_short_lists(std::string_view text, const std::string& source) {
 
 class TreeBuilder : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(std::deque<Node>& nodes) : nodes_(nodes) {}
+  explicit TreeBuilder(std::deque<YamlNode>& nodes) : nodes_(nodes) {}
 
-  const Node* root() const { return root_; }
+  const YamlNode* root() const { return root_; }
 
   void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
   void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(Node::Kind::kNull, mark, anchor); }
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(YamlNode::Kind::kNull, mark, anchor); }
   void OnAlias(const YAML::Mark& /*mark*/, YAML::anchor_t anchor) override { attach(anchors_.at(anchor)); }
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
-    add(Node::Kind::kScalar, mark, anchor).text = value;
+    add(YamlNode::Kind::kScalar, mark, anchor).text = value;
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
-    open_.push_back(&add(Node::Kind::kList, mark, anchor));
+    open_.push_back(&add(YamlNode::Kind::kList, mark, anchor));
   }
   void OnSequenceEnd() override { open_.pop_back(); }
   void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
-    open_.push_back(&add(Node::Kind::kMap, mark, anchor));
+    open_.push_back(&add(YamlNode::Kind::kMap, mark, anchor));
   }
   void OnMapEnd() override { open_.pop_back(); }
 
  private:
-  Node& add(Node::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+  YamlNode& add(YamlNode::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
     nodes_.push_back({kind, mark.line + 1});
     if (anchor != YAML::NullAnchor) {
       anchors_[anchor] = &nodes_.back();
@@ -81,7 +81,7 @@ class TreeBuilder : public YAML::EventHandler {
     return nodes_.back();
   }
 
-  void attach(const Node* node) {
+  void attach(const YamlNode* node) {
     if (open_.empty()) {
       root_ = node;
     } else {
@@ -89,10 +89,10 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
-  std::deque<Node>& nodes_;
-  std::vector<Node*> open_;
-  std::map<YAML::anchor_t, const Node*> anchors_;
-  const Node* root_ = nullptr;
+  std::deque<YamlNode>& nodes_;
+  std::vector<YamlNode*> open_;
+  std::map<YAML::anchor_t, const YamlNode*> anchors_;
+  const YamlNode* root_ = nullptr;
 };
 
 }  // namespace
@@ -112,7 +112,7 @@ YamlTree::YamlTree(const std::string& text, const std::string& source) {
       mark.line = builder.root()->line - 1;
       throw YAML::ParserException(mark, "stray punctuation");
     }
-    if (builder.root()->kind != Node::Kind::kNull) {
+    if (builder.root()->kind != YamlNode::Kind::kNull) {
       documents_.push_back(builder.root());
     }
   }

@@ -47,7 +47,7 @@ bool OwnFiles::read_list_if_changed() {
   const std::string text = stamp ? read_text(list_path(), SIZE_MAX) : "";
   for (const std::string_view line : split(text, '\n')) {
     if (std::uint64_t sum = 0;
-        line.size() > kSumDigits + 1 && std::from_chars(line.data(), &line[kSumDigits], sum, 16).ec == std::errc()) {
+        line.size() > kSumDigits + 1 && std::from_chars(&line.front(), &line[kSumDigits], sum, 16).ec == std::errc()) {
       checksums_[std::string(line.substr(kSumDigits + 1))].push_back(sum);
     }
   }

@@ -110,6 +110,8 @@ fs::path encoded_archive_path(const fs::path& folder, const std::string& profile
   return folder / "encoded" / (profile + ".ddc");
 }
 
-fs::path dump_digests_path(fs::path encoded_archive) { return encoded_archive.replace_extension("dumps"); }
+fs::path dump_digests_path(const fs::path& encoded_archive) {
+  return fs::path(encoded_archive).replace_extension("dumps");
+}
 
 }  // namespace slowlight

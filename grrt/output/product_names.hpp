@@ -44,6 +44,6 @@ std::filesystem::path frame_path(const std::filesystem::path& folder, int frame,
 std::filesystem::path floor_sample_path(const std::filesystem::path& folder, int frame);
 /// The archive that a comparison encodes for a profile, and the note on its dumps.
 std::filesystem::path encoded_archive_path(const std::filesystem::path& folder, const std::string& profile);
-std::filesystem::path dump_digests_path(std::filesystem::path encoded_archive);
+std::filesystem::path dump_digests_path(const std::filesystem::path& encoded_archive);
 
 }  // namespace slowlight
