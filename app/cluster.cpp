@@ -97,7 +97,7 @@ void share_machine(const Launch& launch) {
 
 std::unique_ptr<Team> join_team(const std::string& shard) {
   const std::optional<Launch> launch = find_launch();
-  if (launch && !launch->is_slurm_step && launch->count > 1 && !shard.empty()) {
+  if (launch && launch->slurm_step.empty() && launch->count > 1 && !shard.empty()) {
     throw InputError(
         "--shard cannot be combined with MPI ranks, which divide the work themselves. Use one or the other.");
   }
@@ -113,9 +113,12 @@ std::unique_ptr<Team> join_team(const std::string& shard) {
   if (launch && launch->count > 1) {
     share_machine(*launch);
   }
-  return !shard.empty() ? shard_named(shard)
-         : launch       ? std::make_unique<Team>(launch->index, launch->count)
-                        : std::make_unique<Team>();
+  if (!shard.empty() || !launch) {
+    return shard.empty() ? std::make_unique<Team>() : shard_named(shard);
+  }
+  auto team = std::make_unique<Team>(launch->index, launch->count);
+  team->launch = launch->slurm_step;
+  return team;
 }
 
 bool is_follower() { return is_later_rank; }

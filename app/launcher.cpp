@@ -99,7 +99,8 @@ std::optional<Launch> srun_launch() {
     launch->cores = task_cores ? *task_cores : node_cores / launch->count_on_machine;
     launch->has_own_gpu = !variable("SLURM_GPUS_PER_TASK").empty() ||
                           number_variable("SLURM_GPUS_ON_NODE").value_or(0) >= launch->count_on_machine;
-    launch->is_slurm_step = true;
+    launch->slurm_step =
+        fmt::format("{}.{}.{}", variable("SLURM_JOB_ID"), variable("SLURM_RESTART_COUNT"), variable("SLURM_STEP_ID"));
   }
   return launch;
 }

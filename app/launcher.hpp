@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace slowlight {
 
@@ -12,7 +13,7 @@ struct Launch {
   int index_on_machine = 0, count_on_machine = 1;
   double cores = 1;  ///< that are meant for this process
   bool has_own_gpu = false;
-  bool is_slurm_step = false;
+  std::string slurm_step = {};  ///< its name, if srun started the processes
 };
 
 /// A plain command, be it in a batch script or in a shell on a compute node, has none or a launch of one process.

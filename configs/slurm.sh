@@ -14,5 +14,5 @@ set -euo pipefail
 if [[ -n "${SLURM_ARRAY_TASK_ID:-}" ]]; then
   slowlight render "$1" --shard "$SLURM_ARRAY_TASK_ID/$SLURM_ARRAY_TASK_MAX"
 else
-  srun --cpus-per-task="$SLURM_CPUS_PER_TASK" slowlight render "$1"
+  srun --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" slowlight render "$1"
 fi

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <utility>
 
 namespace slowlight {
@@ -23,6 +24,8 @@ class Team {
   }
 
   int index, count;
+  /// Names the one command that started all members, if there is such a name.
+  std::string launch;
 };
 
 }  // namespace slowlight

@@ -110,6 +110,7 @@ void ModelComparison::take_stock() {
         .emplace_back(config, source_->catalog(), is_fast ? fast_timeline_ : timeline_, record_.files(),
                       [this, variant](int frame) { return contenders_.digest_of(frame, variant); })
         .take_stock(true);
+    folders_.back().name_variant(result.name);
   }
 }
 

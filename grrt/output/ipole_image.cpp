@@ -199,6 +199,9 @@ Bytes ipole_file(const RenderConfig& config, const Simulation& simulation, const
   write_fluid_header(file, simulation);
   file.write({"header/a"}, simulation.coordinates.spin);
   file.write({"header/config"}, config_of_image(config, image));
+  if (!image.variant.empty()) {
+    file.write({"header/variant"}, image.variant);
+  }
   if (!image.is_average) {
     file.write({"header/camera/pixel_level"}, image.pixel_level);
   }

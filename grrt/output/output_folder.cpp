@@ -121,6 +121,7 @@ void OutputFolder::write(Frame& frame) {
     StoredImage stored = take_image(config_, image, frame.accretion, config_.frequencies_hz[frequency],
                                     timeline_.clock_times_tg[frame.index]);
     stored.pixel_level = frame.pixel_level;
+    stored.variant = variant_;
     publish_file(frame_path(frame.index, frequency),
                  ipole_file(config_, catalog_.simulation, stored, image.origins, digest(frame.index)),
                  Durability::kAtomic);
@@ -163,7 +164,8 @@ void OutputFolder::write_averages() const {
     if (!summary.keeps_pixels) {
       continue;
     }
-    const StoredImage mean = summary.mean_image();
+    StoredImage mean = summary.mean_image();
+    mean.variant = variant_;
     const auto publish = [&](std::string_view extension, const Bytes& bytes) {
       files_.publish(config_.output / file_name("average", frequency, extension), bytes);
     };

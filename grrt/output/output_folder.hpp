@@ -24,6 +24,8 @@ class OutputFolder {
   /// The memory that writing takes beside the renderer's own frame.
   static std::size_t host_bytes(const RenderConfig& config, int frame_count);
 
+  /// For a comparison's frames, whose config names only the input.
+  void name_variant(std::string name) { variant_ = std::move(name); }
   /// Finds the frames that were made of these settings and these states, if it `resumes`. Nothing is written.
   void take_stock(bool resumes);
   bool has(int frame) const { return is_stored_[frame]; }
@@ -55,6 +57,7 @@ class OutputFolder {
   const Timeline& timeline_;
   OwnFiles& files_;
   Provenance provenance_;
+  std::string variant_;
   std::string settings_digest_;
   std::vector<bool> is_stored_;
   bool follows_frames_ = false;

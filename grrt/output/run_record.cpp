@@ -82,11 +82,17 @@ RunRecord::RunRecord(RenderConfig& config, const FluidCatalog& catalog, Kind kin
 void RunRecord::claim(const Team& team) {
   if (!lock_) {
     lock_ = std::make_unique<FolderLock>(config_.output, team, run_key_);
+    if (team.count > 1 && !team.launch.empty()) {
+      launch_ = fmt::format("{} {}\n", team.launch, run_key_);
+    }
     catch_up();
   }
 }
 
 void RunRecord::catch_up() {
+  if (starts_afresh_ && !launch_.empty() && fs::exists(launch_path())) {
+    starts_afresh_ = read_text(launch_path(), 4096) != launch_;
+  }
   if (!is_resumed_ || stamp_of(record_copy_path(config_.output)) != seen_record_) {
     inspect();
   }
@@ -263,6 +269,11 @@ void RunRecord::write() {
   publish_text(record_copy_path(config_.output), record, Durability::kAtomic);
   if (!keeps_users) {
     files_.publish(path, bytes_of(record));
+  }
+  if (starts_afresh_ && !launch_.empty()) {
+    publish_text(launch_path(), launch_, Durability::kAtomic);
+  } else if (starts_afresh_) {
+    fs::remove(launch_path());
   }
   mark_as_written();
 }

@@ -47,12 +47,15 @@ class RunRecord {
   bool users_record_describes_run() const;
   void prepare_folder();
   std::string text() const;
+  std::filesystem::path launch_path() const { return notes_folder(config_.output) / "launch"; }
 
   RenderConfig& config_;
   const FluidCatalog& catalog_;
   Kind kind_;
   bool starts_afresh_;
   std::uint64_t run_key_;
+  /// Noted in the folder by the first of a launch's shards to overwrite it, so that the others keep its frames.
+  std::string launch_;
   OwnFiles files_;
   std::unique_ptr<FolderLock> lock_;
   std::optional<FileStamp> seen_record_;

@@ -27,7 +27,8 @@ struct StoredImage {
   int pixel_level = 0;       ///< as in Frame
   bool is_polarized = true;  ///< if not, only I is known, and the rest is zero
   bool is_average = false;
-  Pointing pointing = {};  ///< only of an image that was read
+  std::string variant = {};  ///< in a comparison, what stood in for the input
+  Pointing pointing = {};    ///< only of an image that was read
 
   float stokes(std::size_t pixel, int which) const { return polarized[pixel * Image::kPolarizedValues + which]; }
   std::size_t pixel_count() const { return polarized.size() / Image::kPolarizedValues; }

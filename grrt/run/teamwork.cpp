@@ -67,9 +67,10 @@ void finish_alone(Team& team, const std::filesystem::path& folder, const std::fu
 }
 
 void require_safe_overwrite(const Team& team, bool overwrite) {
-  if (overwrite && team.count > 1 && !team.is_connected()) {
+  if (overwrite && team.count > 1 && !team.is_connected() && team.launch.empty()) {
     throw InputError(
-        "--overwrite cannot be combined with --shard, since one shard would remove another's frames. Remove the "
+        "--overwrite cannot be combined with --shard, or with mpirun in a build without its MPI, since one shard would "
+        "remove another's frames. Remove the "
         "folder first, or name a new `output`.");
   }
 }

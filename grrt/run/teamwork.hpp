@@ -26,7 +26,7 @@ void write_models(Team& team, ModelSet& models);
 void finish_alone(Team& team, const std::filesystem::path& folder, const std::function<bool()>& is_complete,
                   const std::function<void()>& finish);
 
-/// Throws for shards, one of which would remove the frames of another.
+/// Throws for shards, one of which would remove the frames of another, unless they know their launch.
 void require_safe_overwrite(const Team& team, bool overwrite);
 
 }  // namespace slowlight

@@ -174,6 +174,18 @@ def test_command_typed_into_the_shell_of_a_step_runs_alone(work):
     assert len(stamps(work, "out")) == 3
 
 
+@pytest.mark.parametrize("survey", [[], ["plasma.r_high=[10, 40]"]])
+def test_tasks_of_a_step_overwrite_once(work, survey):
+    work.render("plasma.r_high=1", "frames.count=4")
+    work.render(*survey, "output=alone")
+    for step in (0, 1):
+        earlier = stamps(work, "out")
+        for index in (1, 0):
+            work.render(*survey, "--overwrite", env=srun_task(index, 2, STEP_ID=step))
+        assert work.files("out") == work.files("alone")
+        assert not earlier.items() & stamps(work, "out").items()
+
+
 def test_named_shard_takes_the_place_of_the_task_number(work):
     work.render("--shard=1/1", env=srun_task(1, 3))
     assert len(work.table("out/lightcurve.csv")) == 3

@@ -19,6 +19,14 @@ def test_config_in_a_frame_renders_that_frame_again(work):
     assert b"count: 3" in read(work / "out/average_230GHz.h5", "header/config")
 
 
+def test_frames_of_a_comparison_name_their_variant(work, dumps):
+    work.compare(f"input={dumps}", "compare.cadences=1.5", "camera.pixels=4")
+    assert set(work.frames("out/comparison/m87/reference", "header/camera/pixel_level")) == {0}
+    assert (
+        read(work / "out/comparison/m87/cadence_1.5M/frames/frame_00000_230GHz.h5", "header/variant") == b"every 1.5 M"
+    )
+
+
 def test_header_has_the_grid_and_the_electrons_under_the_names_of_ipole(work):
     plasma = "plasma={mass_unit: 1e26, temperature: fixed_ratio, ratio: 5}"
     dump = SOURCE / "tests/data/formats/wks.phdf"
