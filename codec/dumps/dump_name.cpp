@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
-#include <regex>
 
 #include "codec/io/files.hpp"
 #include "kernels/platform/errors.hpp"
@@ -24,11 +23,6 @@ DumpName::DumpName(const fs::path& file) : path(file) {
 std::string DumpName::stream() const {
   const std::string block = path.stem().stem().extension().string();
   return block.starts_with(".out") ? block.substr(1) : "";
-}
-
-std::string DumpName::pattern() const {
-  static const std::regex kCounter(R"(\d+|(final|now)$)");
-  return std::regex_replace(path.stem().string(), kCounter, "#");
 }
 
 std::vector<DumpName> list_dump_names(const fs::path& folder, const std::string& known_prefix) {

@@ -18,8 +18,6 @@ struct DumpName {
 
   /// KHARMA's output block, such as "out0".
   std::string stream() const;
-  /// The name with `#` for each number, and for KHARMA's `final` and `now`. All that one job writes share it.
-  std::string pattern() const;
 };
 
 /// The files of a folder that may be dumps, with each prefix's numbers in order. Where several hold one time, the first

@@ -176,7 +176,7 @@ void DumpScanner::Listing::report(Reporter& reporter) const {
 }
 
 DumpScanner::Listing DumpScanner::scan() {
-  Listing listing;
+  Listing listing{.earlier_until_tg = earlier_until_tg_};
   std::vector<DumpName> names = list_dump_names(folder_, known_prefix_);
   std::map<fs::path, Finding> findings;
   for (const DumpName& name : names) {

@@ -39,6 +39,7 @@ class DumpScanner {
     DumpSeries series;
     /// All the dumps up to the time given to `continue_after`, copies too, in order. They are not in the series.
     std::vector<DumpEntry> earlier;
+    double earlier_until_tg;
     /// Files that are unreadable or unfinished, with the error to give for each. A simulation may still be writing
     /// them.
     std::map<std::filesystem::path, std::string> unreadable;

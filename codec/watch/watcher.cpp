@@ -43,28 +43,7 @@ Watcher::Watcher(const std::filesystem::path& dumps, const std::filesystem::path
 
 void Watcher::follow_archive() {
   if (!writer_.manifest().times_tg.empty()) {
-    const std::string name = writer_.last_dump_name();
-    scanner_.continue_after(writer_.manifest().times_tg.back(), name);
-    if (const DumpName last(name); last.pattern().ends_with('#')) {
-      simulation_patterns_.insert(last.pattern());
-    }
-  }
-}
-
-/// A user's copy can be all that is left of a time, and so be archived. It is told from the simulation's own dumps by
-/// its name: those are named like the newest numbered one, or like many others.
-void Watcher::learn_names(std::span<const DumpEntry> waiting) {
-  constexpr int kMany = 10;
-  std::map<std::string, int> counts;
-  std::optional<std::string> newest;
-  for (const DumpEntry& dump : waiting) {
-    const DumpName name(dump.path);
-    if (name.is_numbered && ++counts[newest.emplace(name.pattern())] == kMany) {
-      simulation_patterns_.insert(*newest);
-    }
-  }
-  if (newest) {
-    simulation_patterns_.insert(*newest);
+    scanner_.continue_after(writer_.manifest().times_tg.back(), writer_.last_dump_name());
   }
 }
 
@@ -86,7 +65,7 @@ void Watcher::delete_checked(const std::vector<DumpCheck>& checks, bool has_late
     } else if (!check.dispensable) {
       keep("it has changed since it was archived, or holds something that the archive does not");
       settled_[dump.path] = dump.stamp;
-    } else if (!simulation_patterns_.contains(DumpName(dump.path).pattern())) {
+    } else if (!names_.has(dump.path)) {
       keep("it is archived, but is not named like the simulation's dumps");
       settled_[dump.path] = dump.stamp;
     } else if (!dump.is_known_closed && !has_later_dump && dump.time_tg == writer_.manifest().times_tg.back()) {
@@ -180,7 +159,9 @@ bool Watcher::work_through(const Listing& listing, bool finishing) {
       return false;
     }
   }
-  learn_names(waiting);
+  if (options_.deletes && names_.learn(listing)) {
+    settled_.clear();
+  }
   settle_archived(listing.earlier, !waiting.empty());
 
   std::size_t complete = count_complete(listing, finishing);

@@ -5,6 +5,7 @@
 #include "codec/encode/archive_writer.hpp"
 #include "codec/encode/restart_front.hpp"
 #include "codec/score/verify.hpp"
+#include "codec/watch/simulation_names.hpp"
 #include "codec/watch/watched_folder.hpp"
 
 namespace slowlight {
@@ -42,7 +43,6 @@ class Watcher {
   void archive_gop(std::span<const DumpEntry> dumps, bool has_later_dump);
   void delete_checked(const std::vector<DumpCheck>& checks, bool has_later_dump);
   void follow_archive();
-  void learn_names(std::span<const DumpEntry> waiting);
   void report_gaps(std::span<const DumpEntry> waiting);
   void warn_once(const std::string& message);
 
@@ -50,6 +50,7 @@ class Watcher {
   Reporter& reporter_;
   WatchedFolder folder_;
   DumpScanner scanner_;
+  SimulationNames names_;
   RestartFront restart_front_;
   Device host_;
   ArchiveWriter writer_;
@@ -57,7 +58,6 @@ class Watcher {
   std::map<std::filesystem::path, FileStamp> settled_;  ///< dumps of archived times that stay in the folder
   std::filesystem::path held_newest_;                   ///< one of those, which may go when a later dump appears
   std::set<std::filesystem::path> deleted_;             ///< since the last look
-  std::set<std::string> simulation_patterns_;           ///< of the names that the simulation gives
   std::set<std::string> warnings_;
   double gaps_reported_until_tg_ = -std::numeric_limits<double>::infinity();
   WatchSummary summary_;

@@ -200,6 +200,24 @@ TEST_F(Watch, KeepsACopyThatIsAllThatIsLeftOfItsTime) {
               ElementsAre(testing::Key("best.out0.4.phdf"), testing::Key("torus.out0.00002_keep.phdf")));
 }
 
+TEST_F(Watch, KeepsACopyFromWhichANewArchiveBegins) {
+  fs::copy_file(work_ / "source" / name(0), dumps_ / "torus.out0.best0.phdf");
+  watch_until_idle();
+  simulate(1, 3);
+  watch_until_idle();
+  EXPECT_EQ(archived(), 4);
+  EXPECT_THAT(snapshot(dumps_), ElementsAre(testing::Key("torus.out0.best0.phdf")));
+}
+
+TEST_F(Watch, DeletesDumpsOfAnUnusualNameOnceThereAreSeveral) {
+  Watcher watcher(dumps_, archive_, options_, notes_);
+  for (int number = 0; number <= 3; ++number) {
+    fs::copy_file(work_ / "source" / name(number), dumps_ / fmt::format("t{}.5.phdf", number));
+    look_twice(watcher);
+  }
+  EXPECT_THAT(snapshot(dumps_), testing::IsEmpty());
+}
+
 TEST_F(Watch, LetsNoOtherWatcherIntoAFolderWhereOneDeletes) {
   const WatchOptions reading{options_.encode};
   const auto join = [&](const WatchOptions& options) {
