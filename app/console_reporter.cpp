@@ -25,13 +25,16 @@ std::size_t terminal_columns(std::FILE* stream) {
   return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
 }
 
+/// A log on a full disk must not stop the work.
+void put(std::FILE* stream, const std::string& text) { std::fwrite(text.data(), 1, text.size(), stream); }
+
 }  // namespace
 
 ConsoleReporter::ConsoleReporter(std::FILE* stream) : stream_(stream), is_terminal_(isatty(fileno(stream)) != 0) {}
 
 void ConsoleReporter::clear_bar() {
   if (std::exchange(bar_is_drawn_, false)) {
-    fmt::print(stream_, "\r\x1b[K");
+    put(stream_, "\r\x1b[K");
   }
 }
 
@@ -43,7 +46,7 @@ void ConsoleReporter::note(const std::string& message) {
 
 void ConsoleReporter::print(const std::string& message) {
   clear_bar();
-  fmt::print(stream_, "{}\n", message);
+  put(stream_, fmt::format("{}\n", message));
 }
 
 void ConsoleReporter::progress(const std::string& activity, double done, const std::string& detail) {
@@ -73,14 +76,14 @@ void ConsoleReporter::progress(const std::string& activity, double done, const s
           ? ", " + format_duration(seconds_since(started_) * (1 - done) / (done - done_at_start_)) + " left"
           : "";
   if (!is_terminal_) {
-    fmt::print(stream_, "{}: {:.0f}%, {}{}\n", activity, 100 * done, detail, remaining);
+    put(stream_, fmt::format("{}: {:.0f}%, {}{}\n", activity, 100 * done, detail, remaining));
     return;
   }
   constexpr int kBarWidth = 24;
   const std::string line =
       fmt::format("{} [{:<{}}] {:3.0f}%  {}{}", activity, std::string(static_cast<std::size_t>(done * kBarWidth), '#'),
                   kBarWidth, 100 * done, detail, remaining);
-  fmt::print(stream_, "\r{}\x1b[K", line.substr(0, terminal_columns(stream_) - 1));
+  put(stream_, fmt::format("\r{}\x1b[K", line.substr(0, terminal_columns(stream_) - 1)));
   bar_is_drawn_ = true;
 }
 

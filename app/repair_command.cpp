@@ -21,10 +21,12 @@ void add_repair_command(CLI::App& app, Reporter& reporter) {
       ->delimiter(',')
       ->expected(3)
       ->check(CLI::Range(1, 1 << 16));
+  command->add_option("--percentile", arguments->options.hints.percentile, "Likewise the --percentile of u (99.9)")
+      ->check(CLI::Range(50.0, 100.0));
   add_threads_option(*command, arguments->options.threads);
   command->callback([arguments, &reporter] {
     if (const std::vector<int>& tile = arguments->tile; !tile.empty()) {
-      arguments->options.u_tile = {tile[0], tile[1], tile[2]};
+      arguments->options.hints.u_tile = {tile[0], tile[1], tile[2]};
     }
     const RepairSummary summary = repair_archive(arguments->archive, arguments->options, reporter);
     fmt::print("{} '{}' {}: {} in {}.\n", summary.was_sound ? "The manifest of" : "Rebuilt the manifest of",

@@ -6,7 +6,6 @@
 #include <fstream>
 
 #include "codec/archive/recorded_simulation.hpp"
-#include "codec/dumps/gaps.hpp"
 #include "codec/io/text.hpp"
 
 namespace slowlight {
@@ -112,7 +111,7 @@ void Archive::report(Reporter& reporter) const {
   if (const NumberedFiles unlisted = unlisted_files(); !unlisted.empty()) {
     reporter.warn(explain_unlisted(folder_, unlisted));
   }
-  warn_of_gaps(find_gaps(manifest_.times_tg), reporter);
+  warn_of_gaps(manifest_.gaps(), reporter);
 }
 
 void Archive::reject(FileId file, std::string_view problem) const {

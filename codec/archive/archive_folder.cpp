@@ -25,14 +25,13 @@ std::vector<std::string> NumberedFiles::names() const {
 }
 
 NumberedFiles find_numbered_files(const fs::path& folder) {
-  constexpr int kMostFiles = 1 << 24;
   NumberedFiles files;
   for (const fs::directory_entry& entry :
        fs::is_directory(folder) ? fs::directory_iterator(folder) : fs::directory_iterator()) {
     const std::string name = entry.path().filename();
     int number = -1;
     std::from_chars(name.data(), name.data() + name.size(), number);
-    if (number < 0 || number >= kMostFiles) {
+    if (number < 0 || number >= kMostFileNumbers) {
       continue;
     }
     if (name == anchor_file_name(number)) {

@@ -15,6 +15,10 @@ inline constexpr std::string_view kInferredMarkName = ".settings-inferred";
 inline constexpr std::string_view kAppendingMarkName = ".appending";
 /// The folder for files that an archive cannot use. None is ever deleted.
 inline constexpr std::string_view kSetAsideName = "set-aside";
+/// Of a group there whose GOP was never finished.
+inline constexpr std::string_view kUnusedSuffix = ".unused";
+
+inline constexpr int kMostFileNumbers = 1 << 24;
 
 std::string anchor_file_name(int number);
 std::string group_file_name(int number);

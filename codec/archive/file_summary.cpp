@@ -62,8 +62,11 @@ FileSummary summarize_file(const fs::path& path, const std::vector<MeshPart>& pa
   if (inspect) {
     inspect(header);
   }
-  return {
-      {bytes, checksum(sealed.bytes), largest_fluid_unit(header)}, std::move(header.steps), sealed.has_own_checksum()};
+  return {{bytes, checksum(sealed.bytes), largest_fluid_unit(header)},
+          header.steps,
+          sealed.has_own_checksum(),
+          sealed.anchors(),
+          fingerprint_of(header)};
 }
 
 DumpHeader anchor_dump_header(const fs::path& path) {

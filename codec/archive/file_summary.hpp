@@ -9,8 +9,10 @@ namespace slowlight {
 
 struct FileSummary {
   FileEntry entry;
-  std::vector<PredictionStep> steps;  ///< none in an anchor
-  bool has_own_checksum = false;      ///< of its header; otherwise only a manifest has one
+  std::vector<PredictionStep> steps;          ///< none in an anchor
+  bool has_own_checksum = false;              ///< of its header; otherwise only a manifest has one
+  std::optional<AnchorFingerprints> anchors;  ///< of a group
+  std::uint64_t fingerprint = 0;              ///< of an anchor
 };
 
 /// `inspect`, if given, is shown the whole header.

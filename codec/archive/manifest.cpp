@@ -216,6 +216,16 @@ int Manifest::file_number(int anchor) const {
   return anchor;
 }
 
+std::vector<Gap> Manifest::gaps(std::span<const double> later_times_tg) const {
+  std::vector<double> times = times_tg;
+  times.insert(times.end(), later_times_tg.begin(), later_times_tg.end());
+  std::vector<bool> is_suspect(times.size());
+  for (int group = 0; group < group_count() && settings.gop > 1; ++group) {
+    is_suspect[anchor_states[group]] = groups[group].bytes == 0;
+  }
+  return find_gaps(times, is_suspect);
+}
+
 void Manifest::append(const FileEntry& group, const FileEntry& anchor, std::span<const double> new_times_tg) {
   if (!anchors.empty()) {
     groups.push_back(group);
@@ -282,7 +292,7 @@ Manifest parse_manifest(const std::string& text, const std::filesystem::path& ar
     read_states(json, manifest);
     for (std::vector<int>& skipped = manifest.skipped_numbers;
          const Json& number : version > 1 ? json.at("skipped_numbers") : Json()) {
-      skipped.push_back(small(number, skipped.empty() ? 0 : skipped.back() + 1, 1 << 24));
+      skipped.push_back(small(number, skipped.empty() ? 0 : skipped.back() + 1, kMostFileNumbers));
     }
     return manifest;
   } catch (const Json::exception&) {

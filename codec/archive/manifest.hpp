@@ -3,6 +3,7 @@
 #include "codec/archive/archive_folder.hpp"
 #include "codec/archive/codec_settings.hpp"
 #include "codec/dumps/dump_header.hpp"
+#include "codec/dumps/gaps.hpp"
 #include "codec/fluid_source.hpp"
 
 namespace slowlight {
@@ -40,6 +41,10 @@ struct Manifest {
   /// The number in the file name of an anchor, and of the group that follows it.
   int file_number(int anchor) const;
   int next_number() const { return file_number(static_cast<int>(anchors.size())); }
+  /// Not if it is empty, or the anchor before the next one was lost.
+  bool can_take_group() const { return !anchors.empty() && next_number() == file_number(group_count()) + 1; }
+  /// Among its times and some later ones. Lost groups count, however many lie in a row.
+  std::vector<Gap> gaps(std::span<const double> later_times_tg = {}) const;
   /// Adds a GOP, whose times end with that of its anchor. The first anchor has no group.
   void append(const FileEntry& group, const FileEntry& anchor, std::span<const double> new_times_tg);
   void keep_first(std::size_t anchor_count);

@@ -15,6 +15,16 @@ struct Preamble {
   std::uint32_t header_bytes = 0;
 };
 
+/// A skippable zstd frame (RFC 8878, section 3.1.2), which follows that of a group's header.
+struct AnchorsFrame {
+  std::uint32_t magic = 0x184D2A50;
+  std::uint32_t size = 24;
+  AnchorFingerprints anchors{};
+  std::uint64_t checksum = 0;
+
+  bool operator==(const AnchorsFrame&) const = default;
+};
+
 constexpr std::uint16_t kMoreFollows = 0x8000;
 
 template <class T>
@@ -24,6 +34,10 @@ std::span<const std::uint8_t> raw_bytes(std::span<T> items) {
 
 std::uint32_t unit_checksum(std::span<const std::uint16_t> unit) {
   return static_cast<std::uint32_t>(checksum(raw_bytes(unit)));
+}
+
+AnchorsFrame frame_of(const AnchorFingerprints& anchors) {
+  return {.anchors = anchors, .checksum = checksum(raw_bytes(std::span(anchors.data(), anchors.size())))};
 }
 
 }  // namespace
@@ -70,7 +84,12 @@ std::vector<StreamSpan> LoadedUnits::spans(std::size_t first_slot, std::size_t s
   return result;
 }
 
-SealedHeader::SealedHeader(std::span<const std::uint8_t> header) : bytes(zstd_compress(header, 6, true)) {
+SealedHeader::SealedHeader(std::span<const std::uint8_t> header, const std::optional<AnchorFingerprints>& anchors)
+    : bytes(zstd_compress(header, 6, true)) {
+  if (anchors) {
+    const AnchorsFrame frame = frame_of(*anchors);
+    std::ranges::copy(raw_bytes(std::span(&frame, 1)), std::back_inserter(bytes));
+  }
   const Preamble preamble{.header_bytes = static_cast<std::uint32_t>(bytes.size())};
   const auto prefix = raw_bytes(std::span(&preamble, 1));
   bytes.insert(bytes.begin(), prefix.begin(), prefix.end());
@@ -98,18 +117,35 @@ bool SealedHeader::has_own_checksum() const {
   return bytes.size() > kDescriptor && (bytes[kDescriptor] & 4) != 0;
 }
 
-FileEntry write_unit_file(const std::filesystem::path& path, FileHeader header,
-                          const std::vector<std::vector<Unit>>& units, std::span<const std::uint8_t> records) {
-  for (std::size_t part = 0; part < units.size(); ++part) {
-    for (const Unit& unit : units[part]) {
-      header.parts[part].unit_words.push_back(static_cast<std::uint32_t>(unit.size()));
-      header.parts[part].unit_checksums.push_back(unit_checksum(unit));
-    }
+std::optional<AnchorFingerprints> SealedHeader::anchors() const {
+  AnchorsFrame frame;
+  if (bytes.size() < sizeof(frame)) {
+    return std::nullopt;
   }
+  std::memcpy(static_cast<void*>(&frame), &bytes[bytes.size() - sizeof(frame)], sizeof(frame));
+  return frame == frame_of(frame.anchors) ? std::optional(frame.anchors) : std::nullopt;
+}
+
+void EncodedFile::add_part(PartHeader part, std::vector<Unit> part_units) {
+  for (const Unit& unit : part_units) {
+    part.unit_words.push_back(static_cast<std::uint32_t>(unit.size()));
+    part.unit_checksums.push_back(unit_checksum(unit));
+  }
+  header.parts.push_back(std::move(part));
+  units.push_back(std::move(part_units));
+}
+
+std::uint64_t fingerprint_of(const FileHeader& anchor) {
+  return checksum(raw_bytes(std::span(anchor.parts[0].unit_checksums)));
+}
+
+FileEntry write_unit_file(const std::filesystem::path& path, EncodedFile encoded,
+                          std::span<const std::uint8_t> records) {
+  FileHeader& header = encoded.header;
   const Bytes packed_records = zstd_compress(records, 6);
   header.records_bytes = packed_records.size();
   header.records_checksum = checksum(packed_records);
-  Bytes pending = SealedHeader(serialize(header)).bytes;
+  Bytes pending = SealedHeader(serialize(header), encoded.anchors).bytes;
   FileEntry entry{0, checksum(pending), largest_fluid_unit(header)};
   publish_with(path, Durability::kDurable, [&](const OpenFile& file) {
     const auto add = [&](std::span<const std::uint8_t> bytes, std::size_t least_to_write) {
@@ -120,7 +156,7 @@ FileEntry write_unit_file(const std::filesystem::path& path, FileHeader header,
         pending.clear();
       }
     };
-    for (const std::vector<Unit>& part : units) {
+    for (const std::vector<Unit>& part : encoded.units) {
       for (const Unit& unit : part) {
         add(raw_bytes(std::span(unit)), std::size_t{1} << 22);
       }

@@ -10,21 +10,38 @@ using Unit = std::vector<std::uint16_t>;
 
 Unit join_streams(const std::vector<Unit>& streams);
 
-/// Completes `header` with the index, and writes the file durably. `units` are [part][tile].
-FileEntry write_unit_file(const std::filesystem::path& path, FileHeader header,
-                          const std::vector<std::vector<Unit>>& units, std::span<const std::uint8_t> records);
+/// Those of the two anchors that a group was predicted from.
+using AnchorFingerprints = std::array<std::uint64_t, 2>;
+
+/// A file that is ready to be written.
+struct EncodedFile {
+  FileHeader header;
+  std::vector<std::vector<Unit>> units;  ///< [part][tile]
+  std::optional<AnchorFingerprints> anchors;
+
+  /// Completes the part's header with the index.
+  void add_part(PartHeader part, std::vector<Unit> part_units);
+};
+
+/// Writes it durably.
+FileEntry write_unit_file(const std::filesystem::path& path, EncodedFile encoded,
+                          std::span<const std::uint8_t> records);
+/// Of an anchor's fluid.
+std::uint64_t fingerprint_of(const FileHeader& anchor);
 
 /// The bytes that precede a file's units: its magic, its header's size and its compressed header.
 struct SealedHeader {
   Bytes bytes;
 
   /// `header` is as `serialize` gives it.
-  explicit SealedHeader(std::span<const std::uint8_t> header);
+  explicit SealedHeader(std::span<const std::uint8_t> header, const std::optional<AnchorFingerprints>& anchors = {});
   /// Throws Damage.
   explicit SealedHeader(const OpenFile& file);
 
   Bytes content() const;
   bool has_own_checksum() const;
+  /// Nothing for an anchor, or a group of version 0.1.0.
+  std::optional<AnchorFingerprints> anchors() const;
 };
 
 /// Checked units of one file's part, in memory.

@@ -53,13 +53,24 @@ std::vector<bool> wanted_fields(const DumpLayout& layout, const std::vector<std:
   return wanted;
 }
 
-/// Runs reuse names such as `final`. Later states of one name get their number as well.
-fs::path unique_name(const RestoredState& restored, std::set<fs::path>& taken) {
-  fs::path name = restored.record.name;
-  if (!taken.insert(name).second) {
-    name = fmt::format("{}-{}{}", name.stem().string(), restored.state, name.extension().string());
+/// Whether a file is the dump of another of the archive's states.
+bool holds_other_state(const fs::path& path, const Archive& archive, int state) {
+  try {
+    return fs::exists(path) &&
+           archive.state_at(read_dump_header(hdf5::File::open(path)).time_tg).value_or(state) != state;
+  } catch (const hdf5::Error&) {
+    return false;
   }
-  return name;
+}
+
+/// Runs reuse names such as `final`. A state whose name another has taken gets its number as well.
+fs::path unique_path(const Archive& archive, const RestoredState& restored, const fs::path& folder,
+                     std::set<fs::path>& taken) {
+  const fs::path name = restored.record.name;
+  if (!holds_other_state(folder / name, archive, restored.state) && taken.insert(name).second) {
+    return folder / name;
+  }
+  return folder / fmt::format("{}-{}{}", name.stem().string(), restored.state, name.extension().string());
 }
 
 /// Whether the file has the very values that would be written, as after a `decode` that was cut short.
@@ -167,7 +178,7 @@ DecodeSummary decode_archive(const Archive& archive, const fs::path& folder, con
       faults.insert(fault.what());
     }
     for (const RestoredState& state : restored) {
-      const fs::path path = folder / unique_name(state, names);
+      const fs::path path = unique_path(archive, state, folder, names);
       if (fs::exists(path) && !request.overwrite) {
         if (is_already_written(path, state.values)) {
           ++summary.present;

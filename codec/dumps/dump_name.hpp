@@ -13,6 +13,8 @@ struct DumpName {
   std::string prefix;  ///< all before the number; a simulation's dumps share it
   std::uint64_t number = 0;
   bool is_numbered;  ///< unlike `final`
+  /// The name with `#` for each number, and for KHARMA's `final` and `now`. All that one job writes share it.
+  std::string pattern;
 
   explicit DumpName(const std::filesystem::path& file);
 
@@ -21,8 +23,8 @@ struct DumpName {
 };
 
 /// The files of a folder that may be dumps, with each prefix's numbers in order. Where several hold one time, the first
-/// is most likely the simulation's own and the others copies: numbered names come first, and among them those with
-/// `known_prefix`, then the commonest prefix, then the oldest.
-std::vector<DumpName> list_dump_names(const std::filesystem::path& folder, const std::string& known_prefix);
+/// is most likely the simulation's own and the others copies: names that end with a counter come first, and among them
+/// those of `known_pattern`, then the commonest pattern, then the oldest.
+std::vector<DumpName> list_dump_names(const std::filesystem::path& folder, const std::string& known_pattern);
 
 }  // namespace slowlight

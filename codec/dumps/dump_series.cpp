@@ -104,8 +104,10 @@ std::vector<double> times_of(std::span<const DumpEntry> dumps) {
 
 void DumpScanner::continue_after(double time_tg, const std::string& name) {
   earlier_until_tg_ = time_tg;
-  if (const DumpName last(name); last.is_numbered) {
-    dump_prefixes_.insert(known_prefix_ = last.prefix);
+  const DumpName last(name);
+  known_pattern_ = last.pattern;
+  if (last.is_numbered) {
+    dump_prefixes_.insert(last.prefix);
   }
 }
 
@@ -177,7 +179,7 @@ void DumpScanner::Listing::report(Reporter& reporter) const {
 
 DumpScanner::Listing DumpScanner::scan() {
   Listing listing{.earlier_until_tg = earlier_until_tg_};
-  std::vector<DumpName> names = list_dump_names(folder_, known_prefix_);
+  std::vector<DumpName> names = list_dump_names(folder_, known_pattern_);
   std::map<fs::path, Finding> findings;
   for (const DumpName& name : names) {
     Finding& finding = findings[name.path] = std::move(findings_[name.path]);

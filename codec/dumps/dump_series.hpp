@@ -72,7 +72,7 @@ class DumpScanner {
 
   std::filesystem::path folder_;
   double earlier_until_tg_ = -std::numeric_limits<double>::infinity();
-  std::string known_prefix_;
+  std::string known_pattern_;
   std::set<std::string> dump_prefixes_;  ///< of the numbered dumps that have been seen
   std::map<std::filesystem::path, Finding> findings_;
   std::optional<std::pair<std::filesystem::path, DumpHeader>> first_;

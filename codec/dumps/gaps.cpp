@@ -14,36 +14,39 @@ namespace {
 constexpr double kGapRatio = 1.7;
 /// The intervals on each side whose median is the usual spacing.
 constexpr std::size_t kNeighbours = 7;
-/// So many like intervals in a row are a cadence of their own.
-constexpr std::size_t kShortestCadence = 4;
+/// In the midst of a run, a coarser stretch needs so many intervals to pass for a cadence.
+constexpr std::size_t kShortestInnerCadence = 16;
+/// Lost groups are followed this far to the states on their other side.
+constexpr std::size_t kLongestLoss = 1000;
 
-/// The lower median, since long intervals may be gaps themselves.
-double spacing_around(std::span<const double> intervals, std::size_t index) {
-  std::vector<double> others;
-  for (std::size_t at = index - std::min(index, kNeighbours); at < std::min(index + kNeighbours + 1, intervals.size());
-       ++at) {
-    if (at != index) {
-      others.push_back(intervals[at]);
-    }
-  }
+/// The lower median of the nearest other intervals, since long ones may be gaps themselves.
+double spacing_around(std::span<const double> intervals, std::size_t first, std::size_t end) {
+  const auto before = intervals.first(first).last(std::min(first, kNeighbours));
+  const auto after = intervals.subspan(end, std::min(intervals.size() - end, kNeighbours));
+  std::vector<double> others(before.begin(), before.end());
+  others.insert(others.end(), after.begin(), after.end());
   std::ranges::sort(others);
-  return others.empty() ? intervals[index] : others[(others.size() - 1) / 2];
+  return others.empty() ? intervals[first] : others[(others.size() - 1) / 2];
 }
 
-bool is_in_a_cadence(std::span<const double> intervals, std::size_t index) {
-  const auto is_as_long = [&](double other) { return kGapRatio * other >= intervals[index]; };
-  for (std::size_t first = index - std::min(index, kShortestCadence - 1); first <= index; ++first) {
-    if (first + kShortestCadence <= intervals.size() &&
-        std::ranges::all_of(intervals.subspan(first, kShortestCadence), is_as_long)) {
-      return true;
-    }
+bool is_gap(std::span<const double> intervals, std::size_t index, bool is_suspect) {
+  // The stretch of intervals that are about as long, or longer.
+  const auto is_as_long = [&](std::size_t other) { return kGapRatio * intervals[other] >= intervals[index]; };
+  const std::size_t reach = is_suspect ? kLongestLoss : kShortestInnerCadence;
+  std::size_t first = index;
+  std::size_t end = index + 1;
+  for (; first > 0 && end - first < reach && is_as_long(first - 1); --first) {
   }
-  return false;
+  for (; end < intervals.size() && end - first < reach && is_as_long(end); ++end) {
+  }
+  const bool is_at_an_end = first == 0 || end == intervals.size();
+  const bool is_cadence = !is_suspect && end - first >= (is_at_an_end ? kShortestCadence : kShortestInnerCadence);
+  return !is_cadence && intervals[index] > kGapRatio * spacing_around(intervals, first, end);
 }
 
 }  // namespace
 
-std::vector<Gap> find_gaps(std::span<const double> times_tg) {
+std::vector<Gap> find_gaps(std::span<const double> times_tg, const std::vector<bool>& is_suspect) {
   std::vector<double> intervals;
   for (std::size_t state = 1; state < times_tg.size(); ++state) {
     intervals.push_back(times_tg[state] - times_tg[state - 1]);
@@ -54,7 +57,7 @@ std::vector<Gap> find_gaps(std::span<const double> times_tg) {
   }
   std::vector<Gap> gaps;
   for (std::size_t index = 0; index < intervals.size(); ++index) {
-    if (intervals[index] > kGapRatio * spacing_around(intervals, index) && !is_in_a_cadence(intervals, index)) {
+    if (is_gap(intervals, index, index < is_suspect.size() && is_suspect[index])) {
       gaps.push_back({times_tg[index], times_tg[index + 1]});
     }
   }
@@ -68,8 +71,8 @@ void warn_of_gaps(std::span<const Gap> gaps, Reporter& reporter) {
     spans.push_back(fmt::format("from t = {:.2f} to {:.2f} M", gap.from_tg, gap.to_tg));
   }
   if (!gaps.empty()) {
-    reporter.warn(fmt::format("the states have {} well above their spacing: {}{}. Are dumps missing?",
-                              counted(gaps.size(), "gap"), fmt::join(spans, ", "),
+    reporter.warn(fmt::format("the states have {} well above their spacing, first {}{}. Are dumps missing?",
+                              counted(gaps.size(), "gap"), fmt::join(spans, ", then "),
                               gaps.size() > kMostNamed ? ", and more" : ""));
   }
 }

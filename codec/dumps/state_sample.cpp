@@ -45,7 +45,7 @@ StateSample::StateSample(const DumpValues& values) {
 StateSample::StateSample(const DumpEntry& dump, const Simulation& simulation)
     : StateSample(read_sampled_tiles(dump, simulation)) {}
 
-std::array<double, kChannels> StateSample::distances_to(const StateSample& other) const {
+std::array<double, kChannels> StateSample::distances_to(const StateSample& other, double share) const {
   std::array<double, kChannels> distances{};
   for (int channel = 0; channel < kChannels; ++channel) {
     std::vector<double> differences;
@@ -55,7 +55,8 @@ std::array<double, kChannels> StateSample::distances_to(const StateSample& other
       const double difference = std::abs(a - b) / (std::abs(a) + std::abs(b));
       differences.push_back(std::isfinite(difference) ? difference : 0);
     }
-    const auto rank = differences.begin() + 9 * std::ssize(differences) / 10;
+    const auto rank =
+        differences.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(differences.size() - 1));
     std::ranges::nth_element(differences, rank);
     distances[channel] = *rank;
   }

@@ -12,10 +12,10 @@ class StateSample {
   explicit StateSample(const DumpValues& values);
   StateSample(const DumpEntry& dump, const Simulation& simulation);
 
-  /// For each primitive, the relative difference that nine cells in ten stay under.
-  std::array<double, kChannels> distances_to(const StateSample& other) const;
+  /// For each primitive, the relative difference that this share of the cells stays under.
+  std::array<double, kChannels> distances_to(const StateSample& other, double share) const;
   /// But for rounding, as when a restart writes the state that it began from.
-  bool is_same_state(const StateSample& other) const { return std::ranges::max(distances_to(other)) < kRounding; }
+  bool is_same_state(const StateSample& other) const { return std::ranges::max(distances_to(other, 0.9)) < kRounding; }
 
   static constexpr double kRounding = 1e-4;
 

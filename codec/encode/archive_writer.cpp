@@ -202,22 +202,20 @@ void ArchiveWriter::load_last_anchor(const std::vector<GroupBuffer>& buffers) {
   }
 }
 
-FileEntry ArchiveWriter::write_anchor(const fs::path& path) const {
-  FileHeader header;
-  std::vector<std::vector<Unit>> units;
+EncodedFile ArchiveWriter::encode_last_state() const {
+  EncodedFile file;
   for (std::size_t part = 0; part < parts_.size(); ++part) {
     EncodedPart encoded =
         encode_anchor(buffers_[part], buffers_[part].states - 1, parts_[part].tiling.tile_count(), host_.threads());
-    header.parts.push_back({.frequencies = std::move(encoded.frequencies)});
-    units.push_back(std::move(encoded.units));
+    file.add_part({.frequencies = std::move(encoded.frequencies)}, std::move(encoded.units));
   }
-  return write_unit_file(path, std::move(header), units, serialize({&records_.back(), 1}));
+  return file;
 }
 
-FileEntry ArchiveWriter::write_group(const fs::path& path) {
+EncodedFile ArchiveWriter::encode_inner_states() {
   const auto records = std::span(records_).first(records_.size() - 1);
-  FileHeader header{plan_prediction(times_tg_)};
-  std::vector<std::vector<Unit>> units;
+  EncodedFile file{{plan_prediction(times_tg_)}};
+  const FileHeader& header = file.header;
   for (std::size_t part = 0; part < parts_.size(); ++part) {
     PartGroup group{manifest_, parts_[part], buffers_[part], times_tg_, header.steps, {true}, host_.threads()};
     for (const StateRecord& record : records) {
@@ -233,10 +231,9 @@ FileEntry ArchiveWriter::write_group(const fs::path& path) {
       quantizers[omp_get_thread_num()].commit(static_cast<int>(tile));
     });
     EncodedPart encoded = encode_codes(group.buffer, header.steps, group.tiles(), group.threads);
-    header.parts.push_back({std::move(coding), std::move(encoded.frequencies)});
-    units.push_back(std::move(encoded.units));
+    file.add_part({std::move(coding), std::move(encoded.frequencies)}, std::move(encoded.units));
   }
-  return write_unit_file(path, std::move(header), units, serialize(records));
+  return file;
 }
 
 void ArchiveWriter::add_file(const std::string& name, const std::function<void(const fs::path&)>& write) {
@@ -285,14 +282,22 @@ void ArchiveWriter::end_group() {
   }
   // The anchor comes last, so that its file shows the GOP to be whole.
   const int number = manifest_.next_number();
+  const auto write = [&](const std::string& name, EncodedFile&& file, std::span<const StateRecord> records) {
+    FileEntry entry;
+    add_file(name, [&](const fs::path& path) { entry = write_unit_file(path, std::move(file), serialize(records)); });
+    return entry;
+  };
+  EncodedFile last = encode_last_state();
   FileEntry group;
-  FileEntry anchor;
   if (states > 2) {
-    add_file(group_file_name(number - 1), [&](const fs::path& path) { group = write_group(path); });
+    EncodedFile inner = encode_inner_states();
+    inner.anchors = {fingerprint_of(archive().open({true, manifest_.group_count()})->header()),
+                     fingerprint_of(last.header)};
+    group = write(group_file_name(number - 1), std::move(inner), std::span(records_).first(records_.size() - 1));
   } else if (number > 0) {
     clear_name(folder_ / group_file_name(number - 1), reporter_);
   }
-  add_file(anchor_file_name(number), [&](const fs::path& path) { anchor = write_anchor(path); });
+  const FileEntry anchor = write(anchor_file_name(number), std::move(last), std::span(records_).last(1));
   manifest_.append(group, anchor, std::span(times_tg_).last(records_.size()));
   records_.clear();
 }

@@ -36,8 +36,8 @@ class ArchiveWriter {
   /// That of the last state, or nothing if its record is damaged.
   std::string last_dump_name() const;
 
-  /// How many dumps the next step takes: one for the first anchor, and then a GOP.
-  std::size_t step_size() const { return manifest_.times_tg.empty() ? 1 : manifest_.settings.gop; }
+  /// How many dumps the next step takes: a GOP, or one if there is no anchor to go on from.
+  std::size_t step_size() const { return manifest_.can_take_group() ? manifest_.settings.gop : 1; }
   /// At most `step_size()` dumps. The last becomes an anchor.
   void append(std::span<const DumpEntry> dumps);
   /// The same in steps, for dumps in memory. Unless they are in single precision, all `count` must come.
@@ -65,8 +65,8 @@ class ArchiveWriter {
   void add_values(const hdf5::File& dump, double time_tg, StateRecord record);
   void count_bad_cells(int state, double time_tg);
   void load_last_anchor(const std::vector<GroupBuffer>& buffers);
-  FileEntry write_anchor(const std::filesystem::path& path) const;
-  FileEntry write_group(const std::filesystem::path& path);
+  EncodedFile encode_last_state() const;
+  EncodedFile encode_inner_states();
 
   std::filesystem::path folder_;
   EncodeOptions options_;

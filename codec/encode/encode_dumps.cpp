@@ -15,7 +15,7 @@ namespace {
 /// Those that `find_dumps` could not see, since they lie in the archive or at its end.
 void warn_of_other_gaps(const DumpSeries& series, const Manifest& manifest, Reporter& reporter) {
   const std::vector<Gap> among_dumps = find_gaps(times_of(series.dumps));
-  std::vector<Gap> gaps = find_gaps(manifest.times_tg);
+  std::vector<Gap> gaps = manifest.gaps();
   std::erase_if(gaps, [&](const Gap& gap) { return std::ranges::count(among_dumps, gap) > 0; });
   warn_of_gaps(gaps, reporter);
 }

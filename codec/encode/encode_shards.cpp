@@ -23,8 +23,11 @@ std::size_t begin_archive(const DumpSeries& series, const fs::path& folder, cons
                           Reporter& reporter) {
   ArchiveWriter writer(folder, options, reporter);
   writer.begin(series.first, series.dumps[0].path);
-  if (writer.manifest().times_tg.empty()) {
-    writer.append(std::span(series.dumps).first(1));
+  if (const std::size_t known = count_archived(writer.archive(), series.dumps);
+      !writer.manifest().can_take_group() && known < series.dumps.size()) {
+    Device host(Backend::kCpu, options.threads);
+    require_same_history(writer.archive(), std::span(series.dumps).first(known), host, reporter);
+    writer.append(std::span(series.dumps).subspan(known, 1));
     writer.publish();
   }
   return count_archived(writer.archive(), series.dumps);
@@ -92,7 +95,16 @@ std::optional<EncodeSummary> encode_in_team(const DumpSeries& series, const fs::
   ArchiveWriter writer(folder, options, reporter);
   writer.begin(series.first, series.dumps[0].path);
   for (const Shard& shard : shards) {
-    writer.join(Archive(shard.folder));
+    const Archive part(shard.folder);
+    try {
+      require_same_history(part, shard.series.dumps, host, reporter);
+    } catch (const InputError& cause) {
+      throw InputError(
+          fmt::format("cannot join the shards, since dumps have changed after one was encoded. Remove '{}', and run "
+                      "the shards again.\n{}",
+                      shard.folder.string(), cause.what()));
+    }
+    writer.join(part);
   }
   writer.publish();
   fs::remove_all(folder / kShardsName);

@@ -13,6 +13,10 @@ namespace {
 constexpr std::size_t kMostRestarts = 4;
 /// A step between histories is this many times the change that the flow makes in the same time.
 constexpr double kJumpRatio = 4;
+/// Or this many times the change over a span that includes it.
+constexpr double kDetourRatio = 1.5;
+/// Another history differs in most cells, and a dump that was edited or mended in few.
+constexpr double kMedian = 0.5;
 
 struct TimedSample {
   double time_tg;
@@ -33,15 +37,14 @@ bool is_jump(std::span<const DumpEntry> dumps, std::size_t index, const Archive&
     states.push_back({dumps[at].time_tg, StateSample(dumps[at], manifest.simulation)});
   }
   const std::size_t newer = states[0].time_tg < dumps[index].time_tg ? 1 : 0;
-  const auto step = states[newer].sample.distances_to(states[newer + 1].sample);
+  const auto step = states[newer].sample.distances_to(states[newer + 1].sample, kMedian);
   const double interval_tg = dumps[index + 1].time_tg - dumps[index].time_tg;
   for (std::size_t a = 0; a < states.size(); ++a) {
     for (std::size_t b = a + 1; b < states.size(); ++b) {
       const double stretch = std::max(1.0, interval_tg / (states[b].time_tg - states[a].time_tg));
-      const auto is_usual = [&](double size, double flow) {
-        return size <= kJumpRatio * stretch * flow + StateSample::kRounding;
-      };
-      if (!std::ranges::equal(step, states[a].sample.distances_to(states[b].sample), is_usual)) {
+      const double ratio = a <= newer && b > newer ? kDetourRatio : kJumpRatio * stretch;
+      const auto is_usual = [&](double size, double flow) { return size <= ratio * flow + StateSample::kRounding; };
+      if (!std::ranges::equal(step, states[a].sample.distances_to(states[b].sample, kMedian), is_usual)) {
         return true;
       }
     }

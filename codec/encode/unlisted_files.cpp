@@ -26,8 +26,11 @@ void adopt_gop(const fs::path& folder, int number, bool has_group, Manifest& man
     times_tg.insert(times_tg.begin(), manifest.times_tg.back());
   }
   times_tg.push_back(dump.time_tg);
-  expect(!has_group || (group.has_own_checksum && fits_times(group.steps, times_tg) &&
-                        std::ssize(group.steps) < manifest.settings.gop),
+  expect(!has_group || (manifest.can_take_group() &&
+                        group.anchors ==
+                            AnchorFingerprints{summarize_file(folder / anchor_file_name(number - 1), parts).fingerprint,
+                                               anchor.fingerprint} &&
+                        fits_times(group.steps, times_tg) && std::ssize(group.steps) < manifest.settings.gop),
          "its group does not fit");
   manifest.append(group.entry, anchor.entry, std::span(times_tg).subspan(has_group ? 1 : 0));
 }
@@ -73,7 +76,7 @@ void write_without_loss(const fs::path& path, const std::function<void(const fs:
 void clear_name(const fs::path& path, Reporter& reporter) {
   if (fs::exists(path)) {
     reporter.warn(fmt::format("'{}' was not in the manifest, and has no anchor to end it. It is now '{}'.",
-                              path.string(), set_aside(path, ".replaced").string()));
+                              path.string(), set_aside(path, kUnusedSuffix).string()));
   }
 }
 

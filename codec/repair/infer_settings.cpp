@@ -77,9 +77,7 @@ bool scales_agree(const std::vector<float>& found, const PaperQuantizer& tried, 
 
 /// Nothing if the scales of u did not come from those tiles.
 std::optional<CodecSettings> profile_with_tile(const Archive& archive, int group, const PartCoding& stored,
-                                               const Index3& u_tile, Device& host) {
-  CodecSettings tried = profile_named("paper");
-  tried.u_tile = u_tile;
+                                               const CodecSettings& tried, Device& host) {
   const PartCoding found = recode(archive, group, tried, host);
   const auto agree = [&](int channel, int bits) {
     return scales_agree(found.scales[channel], paper_quantizer(tried, archive.parts()[0], channel),
@@ -94,14 +92,15 @@ std::optional<CodecSettings> profile_with_tile(const Archive& archive, int group
       settings.u_tile = ScaleRegions(tried, archive.parts()[0], kEnergyChannel).count ==
                                 ScaleRegions(settings, archive.parts()[0], kEnergyChannel).count
                             ? settings.u_tile
-                            : u_tile;
+                            : tried.u_tile;
+      settings.quantizers[1].percentile = tried.quantizers[1].percentile;
       return settings;
     }
   }
   return std::nullopt;
 }
 
-std::optional<CodecSettings> infer_from_group(const Archive& archive, int group, std::optional<Index3> u_tile,
+std::optional<CodecSettings> infer_from_group(const Archive& archive, int group, const PaperHints& hints,
                                               Device& host) {
   const MeshPart& fluid = archive.parts()[0];
   PartCoding stored;
@@ -109,15 +108,16 @@ std::optional<CodecSettings> infer_from_group(const Archive& archive, int group,
                  [&](const FileHeader& header) { stored = header.parts[0].coding; });
   const std::size_t regions = stored.scales[kEnergyChannel].size() / archive.manifest().states_of(group).count();
   const bool are_blocks = regions == archive.manifest().layout.blocks.block_at.size();
-  for (const Index3& tile : u_tile ? std::vector{*u_tile} : likely_tiles(fluid.block_size)) {
+  for (const Index3& tile : hints.u_tile ? std::vector{*hints.u_tile} : likely_tiles(fluid.block_size)) {
     CodecSettings settings = profile_named("paper");
     settings.u_tile = tile;
+    settings.quantizers[1].percentile = hints.percentile;
     if (static_cast<std::size_t>(ScaleRegions(settings, fluid, kEnergyChannel).count) != regions) {
       continue;
     }
-    const std::optional<CodecSettings> confirmed = profile_with_tile(archive, group, stored, tile, host);
-    // Decoding needs only the tiles, so with those known, an unusual percentile does no harm.
-    if (confirmed || u_tile || are_blocks) {
+    const std::optional<CodecSettings> confirmed = profile_with_tile(archive, group, stored, settings, host);
+    // Decoding needs only the tiles, so where those are whole blocks, an unusual percentile does no harm.
+    if (confirmed || are_blocks) {
       return confirmed.value_or(settings);
     }
   }
@@ -154,13 +154,13 @@ CodecSettings settings_behind(const FileHeader& group) {
   throw Damage("its steps follow from no bound");
 }
 
-CodecSettings infer_paper_settings(const Archive& archive, std::optional<Index3> u_tile, int threads) {
+CodecSettings infer_paper_settings(const Archive& archive, const PaperHints& hints, int threads) {
   constexpr int kMostGroupsTried = 3;
   Device host(Backend::kCpu, threads);
   int tried = 0;
   for (const FileId file : archive.files()) {
     try {
-      if (const auto settings = file.is_anchor ? std::nullopt : infer_from_group(archive, file.number, u_tile, host)) {
+      if (const auto settings = file.is_anchor ? std::nullopt : infer_from_group(archive, file.number, hints, host)) {
         return *settings;
       }
       if (!file.is_anchor && ++tried == kMostGroupsTried) {
@@ -170,9 +170,11 @@ CodecSettings infer_paper_settings(const Archive& archive, std::optional<Index3>
     }
   }
   throw InputError(fmt::format(
-      "cannot repair '{}': its files do not show which cells of u share a scale{}. Give the --tile that it was encoded "
-      "with. Nothing was changed.",
-      archive.folder().string(), u_tile ? ", and the --tile given does not fit them" : ""));
+      "cannot repair '{}': it is not clear which cells of u share a scale, since {}. Nothing was lost.",
+      archive.folder().string(),
+      tried == 0 ? "no group decodes. Pass --check-tiles"
+                 : "the scales fit no tile that was tried. Give the --tile that it was encoded with, and the "
+                   "--percentile of u if that was not 99.9"));
 }
 
 }  // namespace slowlight

@@ -10,8 +10,14 @@ namespace slowlight {
 /// gives them.
 CodecSettings settings_behind(const FileHeader& group);
 
-/// The paper's profile whose tiles of u and whose bits give the scales of the first group that decodes. Only `u_tile`
-/// is tried if it is given. Throws an InputError if the tiles cannot be told.
-CodecSettings infer_paper_settings(const Archive& archive, std::optional<Index3> u_tile, int threads);
+/// What the user says of the field u, where the files alone do not show it.
+struct PaperHints {
+  std::optional<Index3> u_tile;
+  double percentile = PaperQuantizer().percentile;
+};
+
+/// The paper's profile whose tiles of u and whose bits give the scales of the first group that decodes. Throws an
+/// InputError if the tiles cannot be confirmed.
+CodecSettings infer_paper_settings(const Archive& archive, const PaperHints& hints, int threads);
 
 }  // namespace slowlight

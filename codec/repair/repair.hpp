@@ -1,12 +1,12 @@
 #pragma once
 
-#include "codec/archive/archive.hpp"
+#include "codec/repair/infer_settings.hpp"
 
 namespace slowlight {
 
 struct RepairOptions {
-  bool checks_tiles = false;     ///< reads every file whole, and not only its header and records
-  std::optional<Index3> u_tile;  ///< for the paper's profiles, if no manifest is left and the files do not show it
+  bool checks_tiles = false;  ///< reads every file whole, and not only its header and records
+  PaperHints hints;
   int threads = 0;
 };
 

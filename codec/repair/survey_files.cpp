@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 #include "codec/archive/archive.hpp"
@@ -57,6 +58,25 @@ Manifest describe_by_anchor(const fs::path& folder, const std::set<int>& anchors
                                folder.string(), first_fault));
 }
 
+/// A group shows that there was an anchor after it, unless a writer was stopped between the two.
+int count_used_numbers(const fs::path& folder, const NumberedFiles& present) {
+  int count = present.anchors.empty() ? 0 : *present.anchors.rbegin() + 1;
+  if (const int last = present.groups.empty() ? -2 : *present.groups.rbegin();
+      last + 1 != count || !fs::exists(folder / kAppendingMarkName)) {
+    count = std::max(count, last + 2);
+  }
+  const fs::path aside = folder / kSetAsideName;
+  for (const fs::directory_entry& entry :
+       fs::is_directory(aside) ? fs::directory_iterator(aside) : fs::directory_iterator()) {
+    const std::string name = entry.path().filename();
+    if (int number = 0; std::from_chars(name.data(), name.data() + name.size(), number).ec == std::errc() &&
+                        number < kMostFileNumbers && name.find(kUnusedSuffix) == std::string::npos) {
+      count = std::max(count, number + (name.starts_with(group_file_name(number)) ? 2 : 1));
+    }
+  }
+  return count;
+}
+
 class Surveyor {
  public:
   Surveyor(const fs::path& folder, const Manifest& description, std::map<std::string, ListedFile> listed,
@@ -73,42 +93,61 @@ class Surveyor {
       expect(header.steps.empty() == is_anchor, "it is not what its name says");
       if (!is_anchor) {
         file.settings = settings_behind(header);
-        is_likely = header.parts[0].coding.log_weights == likely_weights_;
+        const std::vector<std::int16_t>& weights = header.parts[0].coding.log_weights;
+        is_likely = weights.empty() || weights == likely_weights_;
       }
     });
-    if (const auto listed = listed_.find(path.filename()); listed != listed_.end()) {
-      expect(file.summary.entry == listed->second.entry, "its header is not the one that the manifest lists");
-      file.times_tg = listed->second.times_tg;
-      file.is_listed = true;
-    } else {
-      expect(is_likely || file.summary.has_own_checksum, "its weights are not those of the grid");
-      file.times_tg = read_times(file, is_anchor);
-      file.has_sound_records = !file.times_tg.empty();
+    const auto listed = listed_.find(path.filename());
+    file.is_listed = listed != listed_.end() && file.summary.entry == listed->second.entry;
+    expect(is_likely || file.is_listed || file.summary.has_own_checksum, "its weights are not those of the grid");
+    if (is_anchor || !file.is_listed) {
+      read_times(file, is_anchor);
     }
-    if (checks_tiles) {
-      UnitFile whole(path, file.summary.entry, parts_);
-      for (int part = 0; part < std::ssize(parts_); ++part) {
-        whole.read_units(part, all_tiles(parts_[part].tiling));
-      }
-      try {
-        whole.read_records();
-      } catch (const Damage&) {
-        expect(is_anchor, "the checksum of its metadata does not match");
-        file.has_sound_records = false;
-      }
+    // A manifest's time holds, unless it is an earlier repair's estimate of this one.
+    constexpr double kEstimateErrorTg = 1e-3;
+    if (file.is_listed &&
+        (file.times_tg.empty() || std::abs(file.times_tg[0] - listed->second.times_tg[0]) > kEstimateErrorTg)) {
+      file.times_tg = listed->second.times_tg;
+    }
+    // Under another time, it is simply a file that the manifest never knew.
+    const bool is_in_dispute = !file.is_listed && listed != listed_.end() &&
+                               (file.times_tg.empty() || file.times_tg == listed->second.times_tg);
+    if (is_in_dispute) {
+      // Either the file's header is damaged, or the one that an earlier repair found. Its own checks decide, if it has
+      // any.
+      expect(file.summary.entry.bytes == listed->second.entry.bytes &&
+                 (file.summary.has_own_checksum || file.settings.is_adaptive()),
+             "its header is not the one that the manifest lists");
+    }
+    if (checks_tiles || is_in_dispute) {
+      read_whole(file, is_anchor);
     }
     return file;
   }
 
  private:
-  std::vector<double> read_times(const FoundFile& file, bool is_anchor) const {
+  void read_times(FoundFile& file, bool is_anchor) const {
     if (!is_anchor) {
-      return group_times(file.path, description_.layout, file.summary.steps.size());
+      file.times_tg = group_times(file.path, description_.layout, file.summary.steps.size());
+      return;
     }
     try {
-      return {anchor_dump_header(file.path).time_tg};
+      file.times_tg = {anchor_dump_header(file.path).time_tg};
     } catch (const Damage&) {
-      return {};  // its tiles still serve the groups on both sides
+      file.has_sound_records = false;  // its tiles still serve the groups on both sides
+    }
+  }
+
+  void read_whole(FoundFile& file, bool is_anchor) const {
+    UnitFile whole(file.path, file.summary.entry, parts_);
+    for (int part = 0; part < std::ssize(parts_); ++part) {
+      whole.read_units(part, all_tiles(parts_[part].tiling));
+    }
+    try {
+      whole.read_records();
+    } catch (const Damage&) {
+      expect(is_anchor, "the checksum of its metadata does not match");
+      file.has_sound_records = false;
     }
   }
 
@@ -154,8 +193,9 @@ FileSurvey survey_files(const fs::path& folder, const std::optional<Manifest>& l
   std::map<std::string, ListedFile> known = listed ? listed_files(folder, *listed) : decltype(known)();
   const std::optional<Manifest> describing =
       known.empty() ? read_manifest_if_sound(folder / kFirstManifestName) : listed;
-  FileSurvey survey{describing ? without_states(*describing) : describe_by_anchor(folder, present.anchors),
-                    describing.has_value()};
+  FileSurvey survey{
+      describing ? without_states(*describing) : describe_by_anchor(folder, present.anchors), describing.has_value(),
+      std::max(count_used_numbers(folder, present), listed && !known.empty() ? listed->next_number() : 0)};
   const Surveyor surveyor(folder, survey.description, std::move(known), present.groups);
   const auto count = static_cast<double>(present.anchors.size() + present.groups.size());
   double done = 0;

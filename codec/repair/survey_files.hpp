@@ -19,7 +19,8 @@ struct FoundFile {
 struct FileSurvey {
   Manifest description;  ///< without states
   bool are_settings_known = false;
-  std::map<int, FoundFile> anchors, groups;             ///< by their numbers
+  int used_numbers = 0;                      ///< one more than the highest that an anchor is known to have had
+  std::map<int, FoundFile> anchors, groups;  ///< by their numbers
   std::map<std::filesystem::path, std::string> faults;  ///< the other files, and what is wrong with each
 };
 

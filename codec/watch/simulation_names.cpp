@@ -1,25 +1,9 @@
 #include "codec/watch/simulation_names.hpp"
 
-#include <cctype>
-
 namespace slowlight {
 namespace {
 
-/// The name with `#` for each number, and for KHARMA's `final` and `now`. All that one job writes share it.
-std::string pattern_of(const std::filesystem::path& dump) {
-  std::string pattern;
-  for (const unsigned char letter : dump.stem().string()) {
-    if (std::isdigit(letter) == 0 || !pattern.ends_with('#')) {
-      pattern += std::isdigit(letter) != 0 ? '#' : static_cast<char>(letter);
-    }
-  }
-  for (const std::string_view word : {"final", "now"}) {
-    if (pattern.ends_with(word)) {
-      pattern.replace(pattern.size() - word.size(), word.size(), "#");
-    }
-  }
-  return pattern;
-}
+std::string pattern_of(const std::filesystem::path& dump) { return DumpName(dump).pattern; }
 
 /// As KHARMA and iharm name their dumps.
 bool is_usual(const std::string& pattern) { return pattern.ends_with(".out#.#") || pattern == "dump_#"; }
@@ -39,15 +23,19 @@ bool SimulationNames::learn(const DumpScanner::Listing& listing) {
       newest = pattern;
     }
   }
+  std::map<std::string, int> waiting_counts;
   for (const DumpEntry& dump : listing.series.dumps) {
     const std::string pattern = pattern_of(dump.path);
+    ++waiting_counts[pattern];
     if (++counts[pattern] >= kSeveral || is_usual(pattern)) {
       newest = pattern;
     }
   }
   const std::size_t known = patterns_.size();
   for (const auto& [pattern, count] : counts) {
-    if (pattern == newest || count >= kMany) {
+    const bool is_most =
+        waiting_counts[pattern] >= kSeveral && 2 * waiting_counts[pattern] > std::ssize(listing.series.dumps);
+    if (pattern == newest || is_most || count >= kMany) {
       patterns_.insert(pattern);
     }
   }

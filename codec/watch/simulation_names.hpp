@@ -11,7 +11,7 @@ namespace slowlight {
 class SimulationNames {
  public:
   /// The simulation's names are those of the newest dump whose name is usual or shared by several, and those that many
-  /// dumps share. Returns whether it has found a new kind.
+  /// dumps share, or most of those that wait. Returns whether it has found a new kind.
   bool learn(const DumpScanner::Listing& listing);
   bool has(const std::filesystem::path& dump) const;
 

@@ -138,11 +138,16 @@ void Watcher::archive_gop(std::span<const DumpEntry> dumps, bool has_later_dump)
                              dumps.back().time_tg, summary_.deleted - deleted_before));
 }
 
-void Watcher::report_gaps(std::span<const DumpEntry> waiting) {
+void Watcher::report_gaps(std::span<const DumpEntry> waiting, bool finishing) {
   std::vector<double> times_tg = writer_.manifest().times_tg;
   std::ranges::copy(times_of(waiting), std::back_inserter(times_tg));
-  std::vector<Gap> gaps = find_gaps(times_tg);
-  std::erase_if(gaps, [&](const Gap& gap) { return gap.from_tg < gaps_reported_until_tg_; });
+  std::vector<Gap> gaps = writer_.manifest().gaps(times_of(waiting));
+  // The latest intervals may yet turn out to begin a new cadence.
+  const std::size_t undecided = finishing ? 0 : std::min(times_tg.size(), kShortestCadence);
+  std::erase_if(gaps, [&](const Gap& gap) {
+    return gap.from_tg < gaps_reported_until_tg_ ||
+           (undecided > 0 && gap.from_tg >= times_tg[times_tg.size() - undecided]);
+  });
   warn_of_gaps(gaps, reporter_);
   gaps_reported_until_tg_ = gaps.empty() ? gaps_reported_until_tg_ : gaps.back().to_tg;
 }
@@ -173,7 +178,7 @@ bool Watcher::work_through(const Listing& listing, bool finishing) {
     complete = std::min(complete, *front);  // the newer dump stays too, as the evidence
     obstacles.push_back("cannot archive two histories: " + RestartFront::explain(waiting[*front], waiting[*front + 1]));
   }
-  report_gaps(waiting.first(complete));
+  report_gaps(waiting.first(complete), finishing);
   // Before an obstacle, a short GOP would stay short for good, so it waits for the file to be mended.
   const bool takes_the_rest = finishing && complete == waiting.size();
   for (std::size_t done = 0; complete - done >= (takes_the_rest ? 1 : writer_.step_size());) {

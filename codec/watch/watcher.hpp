@@ -43,7 +43,7 @@ class Watcher {
   void archive_gop(std::span<const DumpEntry> dumps, bool has_later_dump);
   void delete_checked(const std::vector<DumpCheck>& checks, bool has_later_dump);
   void follow_archive();
-  void report_gaps(std::span<const DumpEntry> waiting);
+  void report_gaps(std::span<const DumpEntry> waiting, bool finishing);
   void warn_once(const std::string& message);
 
   WatchOptions options_;

@@ -108,6 +108,7 @@ TEST(Gaps, AreFoundWhereverTheyLieAndNowhereElse) {
   EXPECT_THAT(starts({0, 1, 2, 3, 30, 31}), ElementsAre(3));
   EXPECT_THAT(starts({0, 1, 30}), ElementsAre(1));
   EXPECT_THAT(starts({0, 1, 2, 3, 5, 7, 8, 10, 11, 12, 13}), ElementsAre(3, 5, 8));
+  EXPECT_THAT(starts({0, 1, 2, 3, 8, 13, 18, 23, 28, 29, 30, 31}), ElementsAre(3, 8, 13, 18, 23));
   EXPECT_THAT(starts({0, 5, 10, 15, 20, 21, 22, 23, 24}), ElementsAre());  // a change of cadence
   EXPECT_THAT(starts({0, 1, 2, 3, 4, 9, 14, 19, 24}), ElementsAre());
   EXPECT_THAT(starts({0, 5, 10, 15, 15.003}), ElementsAre());  // a final dump

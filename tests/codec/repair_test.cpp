@@ -104,7 +104,74 @@ TEST_F(Repair, LeavesAnArchiveThatCanBeContinued) {
   }
   encode(work_ / "dumps", folder_, {.gop = 3});
   EXPECT_THAT(states(), ElementsAre(0, 6, 7, 8, 9, 10, 11, 12));
-  EXPECT_EQ(contents(folder_ / "000004.anchor"), sound_.at("000004.anchor"));
+}
+
+TEST_F(Repair, NeverHandsALostNumberToANewFileThatItsCopyWouldReplace) {
+  fs::resize_file(folder_ / "000004.anchor", 100);
+  repair();
+  fs::remove(folder_ / kManifestName);
+  repair();
+  write_synthetic_run(work_ / "later", {16, 16, 4}, 17, 1);
+  for (const DumpEntry& dump : find_dumps(work_ / "dumps", notes_).dumps) {
+    fs::remove(work_ / "later" / dump.path.filename());
+  }
+  encode(work_ / "later", folder_, {.gop = 3});
+  fs::copy(work_ / "later", work_ / "dumps");
+  ASSERT_FALSE(fs::exists(folder_ / "000004.anchor") || fs::exists(folder_ / "000003.group"));
+  publish_text(folder_ / "000004.anchor", sound_.at("000004.anchor"), Durability::kAtomic);
+  repair();
+  EXPECT_EQ(states().size(), 17);
+}
+
+TEST_F(Repair, TakesNoFileOfAnotherHistoryWithTheSameTimes) {
+  const Simulation simulation = Archive(folder_).manifest().simulation;
+  write_run(work_ / "other", simulation, Archive(folder_).manifest().times_tg, [&](int state) {
+    return std::vector<float>(kChannels * volume(simulation.cells), 1.5F + static_cast<float>(state));
+  });
+  const auto other = snapshot(encode(work_ / "other", work_ / "other.ddc", {.gop = 3}).folder());
+  for (const char* name : {"000001.anchor", "000003.group"}) {
+    publish_text(folder_ / name, other.at(name), Durability::kAtomic);
+  }
+  lose_manifests(folder_);
+  repair();
+  EXPECT_THAT(states(), ElementsAre(0, 6, 7, 8, 9, 12));
+}
+
+TEST_F(Repair, MakesASecondArchiveOfAGopThatWasWrittenOverEarlierOnes) {
+  for (const int number : {4, 5, 6, 7, 8, 9}) {
+    fs::rename(work_ / "dumps" / fmt::format("torus.out0.{:05}.phdf", number), work_ / std::to_string(number));
+  }
+  const auto later = snapshot(encode(work_ / "dumps", work_ / "later.ddc", {.gop = 3}).folder());
+  for (const char* name : {"000001.group", "000002.anchor"}) {
+    publish_text(folder_ / name, later.at(name), Durability::kAtomic);
+  }
+  for (const char* name : {"000003.group", "000004.anchor"}) {
+    fs::remove(folder_ / name);
+  }
+  fs::remove(folder_ / kManifestName);
+  EXPECT_EQ(repair().states, 5);
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_ / kSetAsideName)) {
+    folder_ = entry.is_directory() ? entry.path() : folder_;
+  }
+  repair();
+  EXPECT_THAT(states(), ElementsAre(3, 10, 11, 12));
+}
+
+TEST_F(Repair, IsNotMisledByTheManifestOfAShorterEncoding) {
+  DumpSeries some = find_dumps(work_ / "dumps", notes_);
+  some.dumps.resize(6);
+  encode_dumps(some, work_ / "short.ddc", {{.gop = 3}}, notes_);
+  fs::copy_file(work_ / "short.ddc" / kManifestName, folder_ / kManifestName, fs::copy_options::overwrite_existing);
+  repair();
+  EXPECT_EQ(snapshot(folder_), sound_);
+}
+
+TEST_F(Repair, ReportsLostGroupsAsGapsHoweverManyLieInARow) {
+  for (int number = 0; number < 3; ++number) {
+    fs::remove(folder_ / group_file_name(number));
+  }
+  repair();
+  EXPECT_THAT(notes_.text, HasSubstr("3 gaps"));
 }
 
 TEST_F(Repair, KeepsTheGroupsBesideAnAnchorWhoseMetadataIsDamaged) {
@@ -114,6 +181,10 @@ TEST_F(Repair, KeepsTheGroupsBesideAnAnchorWhoseMetadataIsDamaged) {
   EXPECT_NEAR(Archive(folder_).manifest().times_tg[6], 0.6, 1e-7);
   EXPECT_THAT(refusal([&] { decode_archive(Archive(folder_), work_ / "back", {}, host_, notes_); }),
               HasSubstr("12 sound states"));
+  publish_text(folder_ / "000002.anchor", sound_.at("000002.anchor"), Durability::kAtomic);
+  repair();
+  fs::remove(folder_ / kSetAsideName);
+  EXPECT_EQ(snapshot(folder_), sound_);
 }
 
 TEST_F(Repair, FindsADamagedTileOnlyIfAskedToReadThem) {
@@ -152,8 +223,9 @@ TEST_F(Repair, TellsTilesOfOneSizeApartByTheirScales) {
     lose_manifests(folder_);
     if (tile[0] == 5) {
       EXPECT_THAT(refusal([&] { repair(); }), HasSubstr("Give the --tile"));
+      EXPECT_THAT(refusal([&] { repair({.hints = {Index3{7, 5, 3}}}); }), HasSubstr("Give the --tile"));
     }
-    repair({.u_tile = tile[0] == 5 ? std::optional(tile) : std::nullopt});
+    repair({.hints = {tile[0] == 5 ? std::optional(tile) : std::nullopt}});
     EXPECT_EQ(Archive(folder_).manifest().settings, settings);
   }
 }
@@ -170,6 +242,17 @@ TEST(RepairOfTheRelease, RebuildsEachProfilesManifest) {
     original.settings.gop = rebuilt.settings.gop;  // a single GOP does not show it
     EXPECT_EQ(manifest_text(rebuilt), manifest_text(original));
   }
+}
+
+TEST(RepairOfTheRelease, TakesBackItsOnlyGroupWithItsAnchor) {
+  const TempFolder folder;
+  fs::copy(test_data("golden/paper.ddc"), folder.path());
+  fs::remove(folder / "000001.anchor");
+  Reporter silent;
+  EXPECT_EQ(repair_archive(folder.path(), {}, silent).states, 1);
+  fs::copy(test_data("golden/paper.ddc/000001.anchor"), folder.path());
+  repair_archive(folder.path(), {}, silent);
+  EXPECT_EQ(contents(folder / kManifestName), contents(test_data("golden/paper.ddc") / kManifestName));
 }
 
 TEST(RepairOfTheRelease, NeverBlessesAHeaderThatWouldDecodeToOtherValues) {

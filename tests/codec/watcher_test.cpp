@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <thread>
+
 #include "tests/support/support.hpp"
 
 namespace slowlight {
@@ -200,6 +202,24 @@ TEST_F(Watch, KeepsACopyThatIsAllThatIsLeftOfItsTime) {
               ElementsAre(testing::Key("best.out0.4.phdf"), testing::Key("torus.out0.00002_keep.phdf")));
 }
 
+TEST_F(Watch, KeepsACopyOfTheFinalDumpOrOfEveryDump) {
+  simulate(0, 4);
+  fs::rename(dumps_ / name(4), dumps_ / "torus.out0.final.phdf");
+  fs::copy_file(dumps_ / "torus.out0.final.phdf", dumps_ / "for_paper.out0.00004.phdf");
+  watch_until_idle();
+  EXPECT_THAT(snapshot(dumps_), ElementsAre(testing::Key("for_paper.out0.00004.phdf")));
+  fs::remove_all(archive_);
+  fs::remove(dumps_ / "for_paper.out0.00004.phdf");
+  simulate(0, 4);
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));  // file dates are coarse
+  for (int number = 0; number <= 4; ++number) {
+    fs::copy_file(dumps_ / name(number), dumps_ / fmt::format("keep.out0.{}.phdf", number));
+    fs::permissions(dumps_ / name(number), fs::perms::group_write, fs::perm_options::add);
+  }
+  watch_until_idle();
+  EXPECT_THAT(snapshot(dumps_), AllOf(testing::SizeIs(5), testing::Each(testing::Key(testing::StartsWith("keep")))));
+}
+
 TEST_F(Watch, KeepsACopyFromWhichANewArchiveBegins) {
   fs::copy_file(work_ / "source" / name(0), dumps_ / "torus.out0.best0.phdf");
   watch_until_idle();
@@ -287,7 +307,7 @@ TEST_F(Watch, ReportsAGapBetweenItsArchiveAndTheDumpsAsDoAllWhoReadIt) {
   watch_until_idle();
   simulate(6, 8);
   watch_until_idle();
-  const auto gap = HasSubstr("1 gap well above their spacing: from t = 0.30 to 0.60 M");
+  const auto gap = HasSubstr("1 gap well above their spacing, first from t = 0.30 to 0.60 M");
   EXPECT_THAT(notes_.text, gap);
   EXPECT_THAT(run_program(work_.path(), {"info", archive_}).messages, gap);
   simulate(8, 8);
@@ -324,7 +344,7 @@ TEST_F(Watch, SetsAsideAGroupWithoutItsAnchorRatherThanOverwriteIt) {
   fs::remove(archive_ / "000001.anchor");
   simulate(4, 6);
   watch_until_idle();
-  EXPECT_EQ(contents(archive_ / "set-aside/000000.group.replaced"), group);
+  EXPECT_EQ(contents(archive_ / "set-aside/000000.group.unused"), group);
 }
 
 TEST_F(Watch, LosesNothingWhenKilledOrOutOfSpaceAtAnyFileOperation) {

@@ -6,8 +6,9 @@ import shutil
 import subprocess
 import termios
 
+import h5py
 import pytest
-from conftest import PROGRAM, SOURCE
+from conftest import ARCHIVE, PROGRAM, SOURCE
 
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n"]
 FITTED = ["plasma.mass_unit=null", "plasma.flux=0.5 Jy", "frames.count=5"]
@@ -206,3 +207,13 @@ def test_threads_follow_the_affinity_mask_and_the_tasks_on_the_node(work):
     assert threads(srun_task(0, 2, CPUS_PER_TASK=1)) == 1
     assert threads(srun_task(3, 5, STEP_TASKS_PER_NODE="2(x2),1", NODEID=1, LOCALID=1, CPUS_ON_NODE=2)) == 1
     assert threads(srun_task(4, 5, STEP_TASKS_PER_NODE="2(x2),1", NODEID=2, LOCALID=0, CPUS_ON_NODE=2)) == 2
+
+
+def test_shards_are_not_joined_if_a_restart_has_rewritten_the_dumps_of_one(work):
+    work.run("decode", ARCHIVE, "run", "--from", 1853, "--to", 1854.3)
+    words = ("encode", "run", "run.ddc", "--gop", 3, "--shard")
+    work.run(*words, "2/2")
+    rewritten = sorted((work / "run").iterdir())[-2]
+    with h5py.File(rewritten, "r+") as file:
+        file["prims"][..., 0] *= 2
+    assert rewritten.name in work.run(*words, "1/2", status=2).stderr

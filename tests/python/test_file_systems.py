@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from conftest import ARCHIVE
+from conftest import ARCHIVE, PROGRAM
 
 PRELUDE = """
 #define _GNU_SOURCE
@@ -87,3 +87,11 @@ def test_decode_goes_on_where_a_full_disk_stopped_it(work):
     assert "Kept 2 dumps" in work.run("decode", ARCHIVE, "cut", *SOME_STATES).stderr
     assert work.files("cut") == work.files("whole")
     assert "--overwrite" in work.run("decode", ARCHIVE, "cut", *SOME_STATES, status=2).stderr
+
+
+def test_a_log_on_a_full_disk_stops_no_work(work):
+    work.run("decode", ARCHIVE, "dumps", *SOME_STATES)
+    words = [PROGRAM, "watch", "dumps", "run.ddc", "--delete", "--until-idle", "0"]
+    with open("/dev/full", "w") as full:
+        assert subprocess.run(words, cwd=work.path, stdout=subprocess.DEVNULL, stderr=full).returncode == 0
+    assert not any((work / "dumps").iterdir())
