@@ -13,8 +13,10 @@ namespace {
 constexpr std::size_t kMostRestarts = 4;
 /// A step between histories is this many times the change that the flow makes in the same time.
 constexpr double kJumpRatio = 4;
-/// Or this many times the change over a span that includes it.
+/// A `final` dump is of another history if the way through it is this many times the way past it.
 constexpr double kDetourRatio = 1.5;
+/// The intervals on each side of a step that show how fast the flow changes.
+constexpr std::size_t kNeighbours = 3;
 /// Another history differs in most cells, and a dump that was edited or mended in few.
 constexpr double kMedian = 0.5;
 
@@ -23,33 +25,59 @@ struct TimedSample {
   StateSample sample;
 };
 
-/// Whether the step from dump `index` to the next is, in some primitive, far larger than one between two other states
-/// around it.
+using Distances = std::array<double, kChannels>;
+
+bool exceeds(const Distances& step, double ratio, const Distances& usual) {
+  return !std::ranges::equal(step, usual,
+                             [&](double size, double limit) { return size <= ratio * limit + StateSample::kRounding; });
+}
+
+/// The lower median of what the flow changes by in the other intervals, or would in as long a time as the step's.
+Distances usual_change(const std::vector<TimedSample>& states, std::size_t step) {
+  const auto length = [&](std::size_t interval) { return states[interval + 1].time_tg - states[interval].time_tg; };
+  std::array<std::vector<double>, kChannels> changes;
+  for (std::size_t interval = 0; interval + 1 < states.size(); ++interval) {
+    const Distances distances = states[interval].sample.distances_to(states[interval + 1].sample, kMedian);
+    for (int channel = 0; channel < kChannels && interval != step; ++channel) {
+      changes[channel].push_back(distances[channel] * std::max(1.0, length(step) / length(interval)));
+    }
+  }
+  Distances usual{};
+  for (int channel = 0; channel < kChannels; ++channel) {
+    std::ranges::sort(changes[channel]);
+    usual[channel] = changes[channel][(changes[channel].size() - 1) / 2];
+  }
+  return usual;
+}
+
+/// Whether the step from dump `index` to the next is, in some primitive, far larger than the flow would make it.
 bool is_jump(std::span<const DumpEntry> dumps, std::size_t index, const Archive& archive) {
   const Manifest& manifest = archive.manifest();
   std::vector<TimedSample> states;
-  if (index == 0 && !manifest.times_tg.empty()) {
+  if (index < kNeighbours && !manifest.times_tg.empty()) {
     Device host;
     const int last = manifest.anchor_states.back();
     states.push_back({manifest.times_tg.back(), StateSample(restore_states(archive, {last, last}, host)[0].values)});
   }
-  for (std::size_t at = index > 0 ? index - 1 : 0; at < std::min(index + 3, dumps.size()); ++at) {
+  const std::size_t first = index - std::min(index, kNeighbours);
+  const std::size_t newer = states.size() + index - first;
+  for (std::size_t at = first; at < std::min(index + 2 + kNeighbours, dumps.size()); ++at) {
     states.push_back({dumps[at].time_tg, StateSample(dumps[at], manifest.simulation)});
   }
-  const std::size_t newer = states[0].time_tg < dumps[index].time_tg ? 1 : 0;
-  const auto step = states[newer].sample.distances_to(states[newer + 1].sample, kMedian);
-  const double interval_tg = dumps[index + 1].time_tg - dumps[index].time_tg;
-  for (std::size_t a = 0; a < states.size(); ++a) {
-    for (std::size_t b = a + 1; b < states.size(); ++b) {
-      const double stretch = std::max(1.0, interval_tg / (states[b].time_tg - states[a].time_tg));
-      const double ratio = a <= newer && b > newer ? kDetourRatio : kJumpRatio * stretch;
-      const auto is_usual = [&](double size, double flow) { return size <= ratio * flow + StateSample::kRounding; };
-      if (!std::ranges::equal(step, states[a].sample.distances_to(states[b].sample, kMedian), is_usual)) {
-        return true;
-      }
-    }
+  const auto between = [&](std::size_t a, std::size_t b) {
+    return states[a].sample.distances_to(states[b].sample, kMedian);
+  };
+  const Distances step = between(newer, newer + 1);
+  if (states.size() < 3) {
+    return false;
   }
-  return false;
+  if (!DumpName(dumps[index + 1].path).is_numbered && newer + 2 < states.size() &&
+      exceeds(step, kDetourRatio, between(newer, newer + 2))) {
+    return true;
+  }
+  // With three states, the only other interval may be the jump at the restart itself.
+  return exceeds(step, kJumpRatio, usual_change(states, newer)) ||
+         (states.size() == 3 && exceeds(step, kJumpRatio, between(0, 2)));
 }
 
 }  // namespace
