@@ -24,7 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Makes the folder, unless it holds an archive already. It may hold what an interrupted start leaves.
-const fs::path& prepared(const fs::path& folder, const CodecSettings& settings) {
+fs::path prepared(const fs::path& folder, const CodecSettings& settings) {
   if (const auto fault = find_fault(settings)) {
     throw InputError(fmt::format("cannot encode: {}.", *fault));
   }

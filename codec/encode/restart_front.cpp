@@ -16,7 +16,7 @@ constexpr double kJumpRatio = 4;
 /// A `final` dump is of another history if the way through it is this many times the way past it.
 constexpr double kDetourRatio = 1.5;
 /// The intervals on each side of a step that show how fast the flow changes.
-constexpr std::size_t kNeighbours = 3;
+constexpr std::size_t kNearbyIntervals = 3;
 /// Another history differs in most cells, and a dump that was edited or mended in few.
 constexpr double kMedian = 0.5;
 
@@ -54,14 +54,14 @@ Distances usual_change(const std::vector<TimedSample>& states, std::size_t step)
 bool is_jump(std::span<const DumpEntry> dumps, std::size_t index, const Archive& archive) {
   const Manifest& manifest = archive.manifest();
   std::vector<TimedSample> states;
-  if (index < kNeighbours && !manifest.times_tg.empty()) {
+  if (index < kNearbyIntervals && !manifest.times_tg.empty()) {
     Device host;
     const int last = manifest.anchor_states.back();
     states.push_back({manifest.times_tg.back(), StateSample(restore_states(archive, {last, last}, host)[0].values)});
   }
-  const std::size_t first = index - std::min(index, kNeighbours);
+  const std::size_t first = index - std::min(index, kNearbyIntervals);
   const std::size_t newer = states.size() + index - first;
-  for (std::size_t at = first; at < std::min(index + 2 + kNeighbours, dumps.size()); ++at) {
+  for (std::size_t at = first; at < std::min(index + 2 + kNearbyIntervals, dumps.size()); ++at) {
     states.push_back({dumps[at].time_tg, StateSample(dumps[at], manifest.simulation)});
   }
   const auto between = [&](std::size_t a, std::size_t b) {
