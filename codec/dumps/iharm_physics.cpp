@@ -105,6 +105,21 @@ void require_grid_as_labelled(const InputDeck& items, CoordinateSystem system) {
   }
 }
 
+/// A writer names it, or copies the block of KHARMA's deck. A number has no agreed meaning.
+void require_ideal_iharm_gas(const hdf5::File& file) {
+  constexpr std::array<std::string_view, 3> kIdeal{"ideal", "gamma", "adiabatic"};
+  for (const char* path : {"header/eos", "header/eos/type"}) {
+    if (!file.has({path}) || !file.is_dataset(path)) {
+      continue;
+    }
+    for (const std::string& name : read_texts(file, path)) {
+      if (std::ranges::none_of(kIdeal, [&](std::string_view word) { return lower_case(name).starts_with(word); })) {
+        throw Error(fmt::format("its equation of state ({}) is '{}', and only an ideal gas is supported", path, name));
+      }
+    }
+  }
+}
+
 /// Writers spell the names in many ways, so only one that is certainly out of place counts.
 void require_usual_order(const std::vector<std::string>& names) {
   constexpr std::array<std::string_view, kChannels> kUsual{"rho", "uu", "u1", "u2", "u3", "b1", "b2", "b3"};
@@ -148,6 +163,7 @@ FixedScale read_scale(const hdf5::File& file) {
 void read_iharm_physics(const hdf5::File& file, int primitive_count, Simulation& simulation) {
   amend(simulation, [&](Simulation& amended) {
     const InputDeck items = read_loose_items(file);
+    require_ideal_iharm_gas(file);
     read_derefined_poles(items, amended);
     require_grid_as_labelled(items, amended.coordinates.system);
     read_spacetime(items, "header/", amended.coordinates);

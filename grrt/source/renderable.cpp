@@ -45,6 +45,14 @@ std::optional<std::string> find_grid_fault(const Simulation& simulation) {
         "its grid covers x3 = {:g} to {:g}, which is more than a turn in phi. Check startx3 and dx3 in its header.",
         simulation.start[2], simulation.end(2));
   }
+  constexpr double kWedgeSlack = 1e-2;  // a deck may give pi / 3 as 1.05
+  if (const double wedges = 2 * std::numbers::pi / (simulation.end(2) - simulation.start[2]);
+      simulation.cells[2] > 1 && std::abs(wedges - std::round(wedges)) > kWedgeSlack * wedges) {
+    return fmt::format(
+        "its grid covers x3 = {:g} to {:g}, and a turn in phi is not a whole number of such wedges. Check startx3 and "
+        "dx3 in its header, or use a whole dump.",
+        simulation.start[2], simulation.end(2));
+  }
   if (simulation.outer_radius() < 3) {
     return fmt::format("its grid ends at r = {:g} M. Use a whole dump.", simulation.outer_radius());
   }

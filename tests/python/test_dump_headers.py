@@ -172,6 +172,8 @@ REFUSED = [
     (write_iharm, {"geom/dx2": np.pi / CELLS[1]}, "past a pole"),
     (write_iharm, {"geom/startx2": -0.5, "geom/dx2": 1.5 / CELLS[1]}, "past a pole"),
     (write_iharm, {"geom/dx3": 360 / CELLS[2]}, "more than a turn"),
+    (write_iharm, {"geom/dx3": 2.5 / CELLS[2]}, "whole number of such wedges"),
+    (write_iharm, {"eos": "TABLE"}, "header/eos"),
 ]
 
 
@@ -186,6 +188,10 @@ def test_run_that_would_be_misread_is_archived_but_not_rendered(work, write, ite
 def test_tabulated_gas_without_an_adiabatic_index_is_named(work):
     dump = write_kharma(work / "dump.phdf", {"eos/type": "StellarCollapse", "GRMHD/gamma": None})
     assert "StellarCollapse" in render(work, dump, status=2).stderr
+
+
+def test_rounded_wedge_of_an_ideal_gas_is_rendered(work):
+    render(work, write_iharm(work / "dump.h5", {"geom/dx3": 1.05 / CELLS[2], "eos": "GAMMA"}))
 
 
 def test_wedge_between_walls_is_refused(work):
