@@ -8,7 +8,7 @@ from conftest import SOURCE, read, shares_of_intensity
 
 REFERENCE = SOURCE / "tests/data/reference/iharm.h5"
 DUMP = SOURCE / "tests/data/formats/iharm_mmks.h5"
-BASE = f"dump {DUMP}\nM_unit 1e26\nfreqcgs 230e9\nnx 8\nny 8\n"
+BASE = f"dump {DUMP}\nM_unit 1e26\nfreqcgs 230e9\nnx 8\nny 8\nrcam 1e5\n"
 
 
 def convert(work, text, *options, status=0):
@@ -59,7 +59,8 @@ def test_each_option_that_is_not_carried_over_is_named(work):
     for option in ("dy 30", "eps 0.001", "emission_type 1", "refine_abs 2e-2", "mystery 1"):
         assert f"`{option}` was not carried over" in done.stderr
         assert f"# `{option}`" in done.stdout
-    assert len(done.stderr.splitlines()) == 5
+    assert "at `rcam` = 1000, ipole's image differs from this one by about 0.2% in I and 2% in Q" in done.stderr
+    assert len(done.stderr.splitlines()) == 6
     for line in ("position_angle: -30 deg", "fov: 40 M", "radius: 1000\n", "inclination: 90 deg", "pixels: [160, 160]"):
         assert line in done.stdout
 
@@ -123,6 +124,9 @@ def test_accretion_rate_gives_the_mass_unit_that_ipole_prints(work):
         ("", ["--dump=/a=b: #c.h5"], 'input: "/a=b: #c.h5"', ""),
         ("", ["-unpol"], "supersample: 1", "only_unpolarized"),
         ("M_unit 3e26# MAD\npolar_cut_deg -1", [], "polar_cut: 0.0174 rad\n  r_max: 100", ""),
+        ("trat_large 160.d0", [], "r_high: 160", ""),
+        ("trat_large 1.6D2", [], "r_high: 1.6", "without its exponent"),
+        ("rcam 50", [], "radius: 50", "--rcam=100000 to both"),
         ("trat_large = 20", [], "r_high: 40", "ignores a line with `=`"),
         ("nx 1e3\nny 1", [], "pixels: [1, 1]", "first digits"),
         ("thetacam ${theta}", [], "inclination: 90 deg", "--thetacam=VALUE"),

@@ -77,6 +77,18 @@ CameraConfig ipole_camera(IpoleOptions& given, const RenderConfig& config) {
   return camera;
 }
 
+/// ipole takes every ray's Stokes parameters on the axes of the central ray, which adds an error of first order in
+/// the angle between them. No setting has that effect here. The factors are measured.
+void warn_of_near_camera(IpoleOptions& given, const CameraConfig& camera) {
+  if (const double angle = camera.fov_rg / camera.radius_rg; angle > 5e-3) {
+    given.warn(fmt::format(
+        "at `rcam` = {:g}, ipole's image differs from this one by about {:.2g}% in I and {:.2g}% in Q and U, since it "
+        "projects every ray on the axes of the central one. For the same image, pass --rcam={:g} to both.",
+        camera.radius_rg, std::min(5 * angle, 99.0), std::min(50 * angle, 99.0),
+        std::max(1e5, std::ceil(camera.fov_rg) * 1e3)));
+  }
+}
+
 std::optional<double> ipole_mass_unit(IpoleOptions& given, const RenderConfig& config) {
   const double eddington_share = given.number("mdot", 0);
   if (eddington_share <= 0) {
@@ -138,6 +150,9 @@ std::string config_from_ipole(const std::filesystem::path& path, std::span<const
                       .light = Light::kFast,
                       .output = std::filesystem::absolute(given.word("outfile", "image.h5")).replace_extension()};
   config.camera = ipole_camera(given, config);
+  if (!is_slab) {
+    warn_of_near_camera(given, config.camera);
+  }
   std::optional<double> mass_unit_g = 0;
   if (config.source.is_set()) {
     take_ipole_source(given, config);

@@ -17,6 +17,14 @@ bool has_digit(std::string_view text) { return text.find_first_of("0123456789") 
 
 std::string_view without_comment(std::string_view text) { return text.substr(0, text.find('#')); }
 
+/// Of a number in Fortran's form, such as 160.d0. ipole stops reading before it.
+std::optional<double> fortran_exponent(std::string_view text) {
+  const auto number = leading_number(without_comment(text));
+  const bool has_mark = number && (number->rest.starts_with('d') || number->rest.starts_with('D'));
+  const auto exponent = has_mark ? leading_number(number->rest.substr(1)) : std::nullopt;
+  return exponent && exponent->rest.empty() ? std::optional(exponent->value) : std::nullopt;
+}
+
 }  // namespace
 
 IpoleOptions::IpoleOptions(const std::filesystem::path& path, std::span<const std::string> arguments) : path_(path) {
@@ -71,6 +79,10 @@ void IpoleOptions::read_arguments(std::span<const std::string> arguments) {
 
 void IpoleOptions::set(const Option& option) {
   const std::string& name = option.name;
+  if (fortran_exponent(option.text).value_or(0) != 0) {
+    warn(fmt::format("`{:.60} {:.60}` is read without its exponent, as in ipole. Write `e` for `d`.", name,
+                     option.text));
+  }
   const std::vector<std::string> meanings = name == "fov"            ? std::vector<std::string>{"fovx", "fovy"}
                                             : name == "fovx_dsource" ? std::vector<std::string>{"fovx"}
                                             : name == "fovy_dsource" ? std::vector<std::string>{"fovy"}
@@ -118,7 +130,8 @@ std::optional<double> IpoleOptions::number_in(const Option& option) const {
     throw InputError(fmt::format("for '{}', `{}` is `{:.100}`, which is not a number. Write it with a decimal point.",
                                  path_.string(), option.name, option.text));
   }
-  return number && !has_digit(number->rest) ? std::optional(number->value) : std::nullopt;
+  return number && (!has_digit(number->rest) || fortran_exponent(option.text)) ? std::optional(number->value)
+                                                                               : std::nullopt;
 }
 
 std::string IpoleOptions::word(const std::string& name, const std::string& fallback) {
