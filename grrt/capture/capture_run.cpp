@@ -228,7 +228,9 @@ class CaptureRun {
                          fmt::format("{} of {} pixels", first + pixels.size(), pixels_.size()));
     }
     writing.get();
+    job_.record.files().enter_growing(path_);
     writer.finish(header);
+    job_.record.files().enter(path_);
     return fmt::format("Capture:  {} of {} in {}, in {}\n", counted(writer.row_count(), "sample"),
                        counted(writer.ray_count(), "ray"), format_bytes(std::filesystem::file_size(path_)),
                        path_.string());

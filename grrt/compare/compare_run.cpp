@@ -39,6 +39,13 @@ std::string folder_name_from(std::string_view name) {
   return folder;
 }
 
+/// The run.yaml of version 0.1.0 names its model's own folder as the output.
+std::filesystem::path comparison_folder(const std::filesystem::path& output) {
+  const bool is_model = output.parent_path().filename() == "comparison" &&
+                        std::filesystem::exists(output / kRecordName) && std::filesystem::exists(output / "reference");
+  return is_model ? output.parent_path() : output / "comparison";
+}
+
 /// Gives each config a folder of its own.
 void place_models(std::vector<RenderConfig>& configs, const std::filesystem::path& folder) {
   std::set<std::string> names;
@@ -97,7 +104,7 @@ void publish_tables(std::span<const Comparison> comparisons, OwnFiles& files, st
 void run_comparison(std::vector<RenderConfig> configs, const RunOptions& options, Team& team, Reporter& reporter,
                     std::ostream& results) {
   const Stopwatch stopwatch;
-  const std::filesystem::path folder = configs[0].output / "comparison";
+  const std::filesystem::path folder = comparison_folder(configs[0].output);
   const bool overwrite = options.overwrite || options.dry_run;
   require_usable_output(folder, configs[0].input);
   place_models(configs, folder);

@@ -162,10 +162,11 @@ std::string Contenders::digest_of(int frame, const Variant* variant) const {
   const StateRange states = Schedule(timeline_, catalog_).states_of(frame);
   // The number of variants decides which frequencies share their steps.
   std::string digest = fmt::format("{} {}", variants_.size(), catalog_.digest_of(states));
-  if (variant != nullptr) {
-    for (const int state :
-         enclosing_states(*variant, catalog_.times_tg[states.first], catalog_.times_tg[states.last])) {
-      digest += variant->source->catalog().digest_of({state, state});
+  // They share their steps too, so the frame of each depends on the states of all.
+  for (const Variant& each : variants_) {
+    digest += &each == variant ? " own " : " ";
+    for (const int state : enclosing_states(each, catalog_.times_tg[states.first], catalog_.times_tg[states.last])) {
+      digest += each.source->catalog().digest_of({state, state});
     }
   }
   return digest;

@@ -14,7 +14,8 @@ void discard_if_stale(const std::filesystem::path& archive, std::span<const std:
   }
   const std::filesystem::path note = dump_digests_path(archive);
   const std::string earlier = std::filesystem::exists(note) ? read_text(note, SIZE_MAX) : "";
-  if (earlier.empty() || !digests.starts_with(earlier)) {
+  // An archive that is extended keeps an anchor where it ended, and so differs from a new one.
+  if (earlier != digests) {
     std::filesystem::remove(note);
     std::filesystem::remove_all(archive);
   }

@@ -9,6 +9,8 @@
 #include "codec/io/hdf5.hpp"
 #include "codec/io/text.hpp"
 #include "grrt/output/folder_lock.hpp"
+#include "grrt/output/image_seal.hpp"
+#include "grrt/output/unlisted_results.hpp"
 #include "kernels/platform/errors.hpp"
 
 namespace slowlight {
@@ -47,6 +49,16 @@ std::optional<EarlierRun> parse_record(const fs::path& path, const std::string& 
   } catch (const InputError&) {
     return std::nullopt;
   }
+}
+
+/// Whether the record has no line but those that its settings give, and so no note of the user's.
+bool is_as_written(const std::string& record, const EarlierRun& run) {
+  const ConfigText text = to_yaml(run.config);
+  const std::string ours = fmt::format("{}{}{}{}{}{}{}", kRecordHeading, kCompareNote, kGrownNote, text.images,
+                                       text.comparison, text.capture, text.execution);
+  const std::vector<std::string_view> lines = split(ours, '\n');
+  return std::ranges::all_of(split(record, '\n'),
+                             [&](std::string_view line) { return std::ranges::count(lines, line) > 0; });
 }
 
 /// Version 0.1.0 began a frame's digest with the checksum of its record's first part.
@@ -89,6 +101,7 @@ void remove_if_empty(const fs::path& folder) {
 
 std::string settings_text(RenderConfig config) {
   config.plasma.flux.reset();
+  config.black_hole.right_ascension_deg = config.black_hole.declination_deg = 0;  // only a label of FITS files
   config.frames.start_tg = config.frames.step_tg = std::nullopt;
   config.frames.count.reset();
   config.frames.times_tg.clear();
@@ -149,15 +162,15 @@ FolderContents::FolderContents(OwnFiles& files, bool has_variants) : files_(file
 /// False if the file is not HDF5, or is damaged.
 bool FolderContents::read_frame(const Product& product) {
   try {
-    if (!begins_like_ours(product.path)) {
+    const ImageState state = state_of_image(product.path);
+    if (state == ImageState::kDamaged) {
       return false;
     }
-    const hdf5::File file = hdf5::File::open(product.path);
-    const bool has_digest = file.has({"header/digest"});
-    if (has_digest) {
+    if (state == ImageState::kAsWritten) {
+      const hdf5::File file = hdf5::File::open(product.path);
       frames.push_back({product, file.value<double>({"header/t"}), file.text({"header/digest"})});
     }
-    (has_digest ? ours : users).push_back(product);
+    (state == ImageState::kAsWritten ? ours : users).push_back(product);
     return true;
   } catch (const hdf5::Error&) {
     return false;
@@ -168,18 +181,23 @@ bool FolderContents::is_ours(const Product& product) const {
   if (product.is_partial || product.kind == kComparisonNote) {
     return has_list_ || run;
   }
-  if (product.kind == kCapture) {
-    return is_capture(product.path);
-  }
   if (has_list_ || product.kind == kFrame) {
     return files_.is_ours(product.path);
   }
+  if (product.kind == kCapture) {
+    return is_capture(product.path);
+  }
   if (product.kind == kRecord) {
-    return run.has_value();
+    return run && is_as_written(text_if_any(product.path), *run);
+  }
+  if (product.kind == kTable) {
+    return begins_like_ours(product.path) && has_only_our_lines(product.path.filename(), text_if_any(product.path));
+  }
+  if (product.path.extension() == ".h5") {
+    return state_of_image(product.path) == ImageState::kAsWritten;
   }
   // The pictures and movies of others begin as ours do.
-  const bool is_likely = product.kind == kMovie ? run && is_made_by(product, run->config, 1)
-                                                : product.kind == kTable || run || !frames.empty();
+  const bool is_likely = product.kind == kMovie ? run && is_made_by(product, run->config, 1) : run || !frames.empty();
   return is_likely && begins_like_ours(product.path);
 }
 
@@ -187,9 +205,8 @@ void FolderContents::find_models() {
   const fs::path& folder = files_.folder();
   const std::string list = text_if_any(model_list_path(folder));
   std::string tables;  // version 0.1.0 named its models only there
-  for (const Product& product : ours) {
-    const fs::path name = product.path.filename();
-    tables += list.empty() && (name == "survey.csv" || name == "comparison.json") ? text_if_any(product.path) : "";
+  for (const char* name : {"survey.csv", "comparison.json"}) {
+    tables += list.empty() && begins_like_ours(folder / name) ? text_if_any(folder / name) : "";
   }
   const auto is_named = [&](const std::string& name) {
     return ("\n" + list).find("\n" + name + "\n") != std::string::npos ||
@@ -214,12 +231,22 @@ bool FolderContents::has_results() const {
 void FolderContents::start_list() const {
   std::vector<fs::path> paths;
   for (const Product& product : ours) {
-    if (!product.is_partial && product.kind != kFrame && product.kind != kCapture && product.kind != kComparisonNote &&
-        fs::exists(product.path)) {
+    if (!product.is_partial && product.kind != kFrame && product.kind != kComparisonNote && fs::exists(product.path)) {
       paths.push_back(product.path);
     }
   }
   files_.start_list(paths);
+}
+
+void FolderContents::remove_replay() const {
+  const fs::path folder = files_.folder() / "replay";
+  std::optional<EarlierRun> replay = parse_record(folder / kRecordName, text_if_any(record_copy_path(folder)));
+  if (run && replay && std::ranges::count(ours, kCapture, &Product::kind) > 0) {
+    replay->config.maps = run->config.maps;
+    if (settings_text(replay->config) == settings_text(run->config)) {
+      remove_model(folder);
+    }
+  }
 }
 
 void FolderContents::remove_results(std::span<const fs::path> inputs) const {

@@ -14,6 +14,7 @@ struct EarlierRun {
 
 /// In a record, says that the mass unit is not that of all its frames.
 inline constexpr std::string_view kGrownNote = "# The mass unit was fitted before the run was extended.\n";
+inline constexpr std::string_view kCompareNote = "# It is a comparison, so give this file to `slowlight compare`.\n";
 
 /// slowlight's own copy of run.yaml, which stays as it is when the user edits that.
 inline std::filesystem::path record_copy_path(const std::filesystem::path& folder) {
@@ -51,10 +52,12 @@ class FolderContents {
   /// Removes what shows the frames together, or bears their numbers: the averages, pictures, FITS files and movies.
   void remove_products_of_frames() const;
   void remove_record() const;
+  /// The replay of a capture goes before the capture does. A run of other settings in a folder of that name stays.
+  void remove_replay() const;
 
   std::optional<EarlierRun> run;
   std::vector<Product> ours, users;
-  std::vector<StoredFrame> frames;  ///< those of ours that can be read, in the order of their names
+  std::vector<StoredFrame> frames;  ///< those that are whole and unedited, in the order of their names
   std::vector<std::string> models;  ///< the subfolders in which a survey or a comparison has put its models
 
  private:

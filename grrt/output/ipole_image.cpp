@@ -8,6 +8,7 @@
 #include "codec/io/text.hpp"
 #include "grrt/config/choices.hpp"
 #include "grrt/config/plasma_reader.hpp"
+#include "grrt/output/image_seal.hpp"
 
 namespace slowlight {
 namespace {
@@ -221,7 +222,7 @@ Bytes ipole_file(const RenderConfig& config, const Simulation& simulation, const
   if (!origins.empty()) {
     write_origins(file, image, origins);
   }
-  return file.image();
+  return sealed_image(file);
 }
 
 }  // namespace slowlight

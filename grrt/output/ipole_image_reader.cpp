@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "codec/io/hdf5.hpp"
+#include "grrt/output/image_seal.hpp"
 #include "grrt/output/ipole_image.hpp"
 
 namespace slowlight {
@@ -91,7 +92,7 @@ bool is_image_file(const std::filesystem::path& path) {
 
 std::string digest_of_image(const std::filesystem::path& path) {
   try {
-    return std::filesystem::exists(path) ? hdf5::File::open(path).text({"header/digest"}) : "";
+    return state_of_image(path) == ImageState::kAsWritten ? hdf5::File::open(path).text({"header/digest"}) : "";
   } catch (const hdf5::Error&) {
     return "";
   }

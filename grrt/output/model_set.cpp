@@ -3,9 +3,45 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "grrt/output/run_record.hpp"
 
 namespace slowlight {
+namespace {
+
+/// `model` is not resolved yet, so what it leaves open does not count.
+bool is_same_model(RenderConfig model, const RenderConfig& earlier) {
+  model.frames = earlier.frames;
+  model.light = earlier.light;
+  model.plasma.r_max_rg = model.plasma.r_max_rg ? model.plasma.r_max_rg : earlier.plasma.r_max_rg;
+  if (const auto& flux = model.plasma.flux;
+      flux && earlier.plasma.flux && flux->jansky == earlier.plasma.flux->jansky) {
+    model.plasma.mass_unit_g = earlier.plasma.mass_unit_g;
+  }
+  return settings_text(model) == settings_text(earlier);
+}
+
+}  // namespace
+
+void keep_model_folders(const std::filesystem::path& folder, std::span<RenderConfig> models) {
+  OwnFiles files(folder, false);
+  const FolderContents survey(files, false);
+  for (const std::string& name : survey.models) {
+    if (std::ranges::count(models, folder / name, &RenderConfig::output) > 0) {
+      continue;
+    }
+    OwnFiles model_files(folder / name, false);
+    const std::optional<EarlierRun> run = FolderContents(model_files, false).run;
+    const auto same = std::ranges::find_if(models, [&](const RenderConfig& model) {
+      return run && !std::ranges::binary_search(survey.models, model.output.filename().string()) &&
+             is_same_model(model, run->config);
+    });
+    if (same != models.end()) {
+      same->output = folder / name;
+    }
+  }
+}
 
 ModelSet::ModelSet(std::filesystem::path folder, std::span<const RenderConfig> models, std::set<std::string> tables,
                    bool overwrite)
@@ -56,6 +92,7 @@ void ModelSet::write() {
     }
   }
   if (overwrite_) {
+    contents.remove_replay();
     contents.remove_results();
   }
   contents.remove_record();  // that of a single model

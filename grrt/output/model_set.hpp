@@ -32,4 +32,8 @@ class ModelSet {
   std::unique_ptr<FolderLock> lock_;
 };
 
+/// A folder's name lacks the keys that have one value, so it changes when a list shrinks to one or grows from one.
+/// This gives such a model of a survey the folder that it has already.
+void keep_model_folders(const std::filesystem::path& folder, std::span<RenderConfig> models);
+
 }  // namespace slowlight

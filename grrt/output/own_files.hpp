@@ -11,7 +11,7 @@ namespace slowlight {
 inline std::filesystem::path notes_folder(const std::filesystem::path& folder) { return folder / ".slowlight"; }
 
 /// The checksums of the files that slowlight has written in an output folder, which tell them from the user's files
-/// and from those that the user has edited. Frames and captures are not listed, since they say what they are.
+/// and from those that the user has edited. Frames are not listed, since they hold their own checksums.
 /// Safe from several threads.
 class OwnFiles {
  public:

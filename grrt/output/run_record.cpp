@@ -114,6 +114,11 @@ std::optional<std::string> RunRecord::find_obstacle(const FolderContents& conten
   if (contents.run->is_comparison != (kind_ == Kind::kComparison)) {
     return "the results of another command";
   }
+  if (const auto& flux = earlier.plasma.flux;
+      flux && config_.plasma.flux && !have_same_flux(earlier.plasma, config_.plasma)) {
+    return fmt::format("{}, such as a `plasma.flux` of {:g} Jy at {}", kOtherSettings, flux->jansky,
+                       format_frequency(flux->frequency_hz));
+  }
   const std::string before = settings_text(earlier);
   if (const std::string now = settings_text(with_fit_of(config_, earlier.plasma)); now != before) {
     const std::string line = lost_line(before, now);
@@ -139,6 +144,12 @@ void RunRecord::inspect() {
   const std::optional<std::string> obstacle = find_obstacle(contents, times_tg);
   // Where there are no locks, a record without frames may be that of a run that has only begun.
   if (obstacle && (contents.has_results() || (contents.run && lock_ && !lock_->is_held()))) {
+    if (contents.run && contents.run->is_comparison && kind_ != Kind::kComparison) {
+      throw InputError(fmt::format(
+          "'{}' holds a model of a comparison. Repeat or extend that with `slowlight compare`, or set `output` to "
+          "another folder.",
+          config_.output.string()));
+    }
     refuse_other_results(config_.output, *obstacle);
   }
   is_resumed_ = has_other_frames_ = has_grown_since_fit_ = false;
@@ -161,6 +172,9 @@ void RunRecord::resume(const FolderContents& contents, const EarlierRun& run, st
   has_grown_since_fit_ = has_grown && kind_ != Kind::kCapture;
   config_.plasma = with_fit_of(config_, earlier.plasma).plasma;
   earlier_flux_ = earlier.plasma.flux;
+  if (has_grown_since_fit_) {  // run.yaml gives only the mass unit, and the flux is still to be checked
+    config_.plasma.flux = earlier_flux_;
+  }
   if (kind_ == Kind::kRender && std::ranges::count(contents.ours, Product::Kind::kCapture, &Product::kind) > 0) {
     earlier_capture_ = earlier.capture;
   }
@@ -236,6 +250,7 @@ void RunRecord::prepare_folder() {
     fs::remove(model_list_path(config_.output));
     std::vector<fs::path> inputs = config_.compare.archives;
     inputs.push_back(config_.input);
+    contents.remove_replay();
     contents.remove_results(inputs);
   } else if (has_other_frames_) {
     contents.remove_products_of_frames();
@@ -250,8 +265,12 @@ std::string RunRecord::text() const {
     recorded.plasma.flux = config_.plasma.flux ? config_.plasma.flux : earlier_flux_;
     recorded.capture = earlier_capture_.value_or(config_.capture);
   }
+  if (kind_ == Kind::kComparison) {  // which puts its models in OUTPUT/comparison/NAME
+    recorded.output = config_.output.parent_path().parent_path();
+  }
   const ConfigText text = to_yaml(recorded);
-  return fmt::format("{}{}{}{}{}{}", kRecordHeading, has_grown_since_fit_ ? kGrownNote : "", text.images,
+  return fmt::format("{}{}{}{}{}{}{}", kRecordHeading, kind_ == Kind::kComparison ? kCompareNote : "",
+                     has_grown_since_fit_ ? kGrownNote : "", text.images,
                      kind_ == Kind::kComparison ? text.comparison : "", text.capture, text.execution);
 }
 

@@ -287,7 +287,8 @@ void warn_if_flux_moved(const PlasmaConfig& plasma, double measured_jy, Reporter
   if (plasma.flux && std::abs(measured_jy - plasma.flux->jansky) > kFluxTolerance * plasma.flux->jansky) {
     reporter.warn(fmt::format(
         "the mass unit of {:g} g was fitted to {:g} Jy before the run was extended, and is kept with the frames that "
-        "were made then. The mean flux is now {:.4g} Jy. To fit it to all frames, pass --overwrite.",
+        "were made then. The mean flux is now {:.4g} Jy. To fit it to all frames, pass --overwrite, with "
+        "`plasma.flux` in place of any `plasma.mass_unit`.",
         plasma.mass_unit_g, plasma.flux->jansky, measured_jy));
   }
 }

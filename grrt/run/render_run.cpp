@@ -43,6 +43,9 @@ class RenderRun {
     const bool overwrite = options.overwrite || options.dry_run;
     if (!configs[0].choices.empty()) {
       require_usable_output(folder_, configs[0].input);
+      if (!overwrite) {
+        keep_model_folders(folder_, configs);
+      }
       survey_.emplace(folder_, configs, std::set<std::string>{"survey.csv", "report.json"}, overwrite);
     }
     for (RenderConfig& config : configs) {

@@ -70,8 +70,7 @@ void require_safe_overwrite(const Team& team, bool overwrite) {
   if (overwrite && team.count > 1 && !team.is_connected() && team.launch.empty()) {
     throw InputError(
         "--overwrite cannot be combined with --shard, or with mpirun in a build without its MPI, since one shard would "
-        "remove another's frames. Remove the "
-        "folder first, or name a new `output`.");
+        "remove another's frames. Name a new `output`, or overwrite with a single process.");
   }
 }
 

@@ -148,3 +148,27 @@ def test_images_of_ours_and_of_ipole_are_compared(work):
     assert "3 images" in work.run("compare", "--images", "movie", "out", status=2).stderr
     first = "movie/frames/frame_00000_230GHz.h5"
     assert "same pixels" in work.run("compare", "--images", first, reference, status=2).stderr
+
+
+@pytest.mark.parametrize("profile", ["paper", "adaptive"])
+def test_extended_comparison_has_the_numbers_of_a_new_one(work, dumps, profile):
+    settings = [f"input={dumps}", "light=fast", "camera.pixels=6", f"compare={{cadences: 0.6, profile: {profile}}}"]
+    work.compare(*settings, "frames.count=2")
+    for output in ("out", "afresh"):
+        work.compare(*settings, "frames.count=5", f"output={output}")
+    for key in "IQUV":
+        columns = (work.column(f"{output}/comparison/comparison.csv", key) for output in ("out", "afresh"))
+        assert np.array_equal(*columns)
+
+
+def test_record_of_a_comparison_extends_it(work):
+    work.compare("light=fast", "camera.pixels=6", "compare.cadences=1")
+    model = work / "out/comparison/m87"
+    record = model / "run.yaml"
+    record.write_text(record.read_text().replace("count: 3", "count: 4"))
+    for settings in ([], [f"output={model}"]):  # the second is what version 0.1.0 recorded
+        work.compare(*settings, config=record)
+        assert list((work / "out").rglob("comparison.csv")) == [model.parent / "comparison.csv"]
+    assert "--overwrite" not in work.render(f"output={model}", config=record, status=2).stderr
+    work.render("--overwrite", config=record)
+    assert len(work.frames(model / "reference")) == 4

@@ -86,6 +86,77 @@ def test_result_that_the_user_has_edited_is_theirs(work, name):
     assert "3 of the 3 frames" in work.render(*QUICK, "pictures=true").stderr
 
 
+def add_dataset(file):
+    file["mine"] = 1
+
+
+def add_attribute(file):
+    file["header"].attrs["note"] = "mine"
+
+
+def double_pixels(file):
+    file["pol"][...] *= 2
+
+
+def remove_time(file):
+    del file["header/t"]
+
+
+def edit_frame(path, change):
+    with h5py.File(path, "a") as file:
+        change(file)
+    return path.read_bytes()
+
+
+@pytest.mark.parametrize("change", [add_dataset, add_attribute, double_pixels, remove_time])
+def test_edited_frame_is_the_users(work, change):
+    work.render(*QUICK)
+    frame = work / "out/frames/frame_00002_230GHz.h5"
+    original, edited = frame.read_bytes(), edit_frame(frame, change)
+    for command in ("render", "capture"):
+        assert f"would replace '{frame}'" in work.config(command, *QUICK, status=2).stderr
+    work.render(*QUICK, "frames.count=1", "--overwrite")
+    assert frame.read_bytes() == edited
+    work.render(*QUICK, "--overwrite")
+    assert frame.read_bytes() == original
+
+
+def test_frame_that_was_only_opened_is_kept_and_a_truncated_one_is_rendered_again(work):
+    work.render(*QUICK)
+    frame = work / "out" / FIRST_FRAME
+    original = edit_frame(frame, lambda file: None)
+    assert "3 of the 3 frames" in work.render(*QUICK).stderr
+    frame.write_bytes(original[: len(original) // 2])
+    work.render(*QUICK)
+    assert frame.read_bytes() == original
+
+
+def test_overwritten_comparison_takes_no_edited_frame_for_a_result(work):
+    work.compare(*QUICK, "compare.cadences=1")
+    frame = work / "out/comparison/m87/reference" / FIRST_FRAME
+    original = frame.read_bytes()
+    edit_frame(frame, double_pixels)
+    assert frame.name in work.compare(*QUICK, "compare.cadences=1", status=2).stderr
+    work.compare(*QUICK, "compare.cadences=1", "--overwrite")
+    assert frame.read_bytes() == original
+
+
+def test_capture_takes_its_replay_along_unless_it_was_edited(work):
+    work.config("capture", *QUICK)
+    work.run("replay", "out/capture.h5")
+    work.config("capture", *QUICK, "plasma.r_high=1", "--overwrite")
+    assert not (work / "out/replay").exists()
+    edited = edit_frame(work / "out/capture.h5", add_dataset)
+    work.render(*QUICK, "--overwrite")
+    assert (work / "out/capture.h5").read_bytes() == edited
+
+
+def test_position_on_the_sky_only_labels_a_run(work):
+    work.render(*QUICK)
+    assert "3 of the 3 frames" in work.render(*QUICK, "fits=true", "black_hole.position=[187.7, 12.4]").stderr
+    assert b"187.7" in (work / "out/fits/frame_00000_230GHz.fits").read_bytes()
+
+
 def test_link_under_the_name_of_a_result_does_not_lead_to_the_users_file(work):
     (work / "out").mkdir()
     (work / "out/lightcurve.csv").symlink_to(put(work / "observed.csv"))
@@ -135,6 +206,35 @@ def test_folder_of_the_first_release_is_slowlights_own(work):
     assert "such as `spin: 0.9375`" in work.render("output=out", "source.spin=0.5", **settings, status=2).stderr
     work.render("output=out", **settings)
     assert read(work / "out" / FIRST_FRAME, "header/version") != b"slowlight 0.1.0"
+
+
+@pytest.mark.parametrize("change", [add_dataset, add_attribute, double_pixels])
+@pytest.mark.parametrize("name", [FIRST_FRAME, "average_230GHz.h5"])
+def test_edited_image_of_the_first_release_is_the_users(work, name, change):
+    shutil.copytree(SOURCE / "tests/data/golden/output_0.1.0", work / "out")
+    edit_frame(work / "out" / name, change)
+    assert name in work.render("output=out", config="out/run.yaml", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "settings"),
+    [("render", ["frequencies=[86 GHz, 230 GHz]"]), ("render", [SURVEY]), ("compare", ["compare.profile=q5"])],
+)
+def test_notes_are_kept_in_a_folder_without_checksums(work, dumps, command, settings):
+    settings = [*QUICK, *settings, f"input={dumps}", "compare.cadences=0.6"]
+    work.config(command, *settings)
+    for notes in list((work / "out").rglob(".slowlight")):
+        shutil.rmtree(notes)
+    tables = (work / "out").glob("comparison/*.*" if command == "compare" else "*.*")
+    for table in [path for path in tables if path.suffix in (".csv", ".json", ".md", ".tex")]:
+        text = table.read_text()
+        table.write_text(text + "# my notes\n")
+        assert table.name in work.config(command, *settings, status=2).stderr
+        table.write_text(text)
+    record = next((work / "out").rglob("run.yaml"))
+    edited = edit(record, "\npictures: false", "\npictures: false  # for now")
+    work.config(command, *settings)
+    assert record.read_text() == edited
 
 
 @contextlib.contextmanager
@@ -206,6 +306,25 @@ def test_extended_run_keeps_its_fit_and_says_so(work):
     assert len(set(work.frames(name="header/units/M_unit"))) == 1
     work.render(*settings, "frames.count=3", "--overwrite")
     assert work.column("out/lightcurve.csv", "I_Jy").mean() == pytest.approx(0.5, rel=0.005)
+
+
+def test_fit_that_is_extended_through_its_record_says_so_too(work):
+    settings = [*QUICK, *FITTED, "frames={start: 1820, step: 40, count: 1}"]
+    work.render(*settings)
+    edit(work / "out/run.yaml", "count: 1", "count: 3")
+    assert "fitted to 0.5 Jy before the run was extended" in work.render(config="out/run.yaml").stderr
+    assert "`plasma.flux` of 0.5 Jy" in work.render(*settings, "frames.count=3", "plasma.flux=0.6", status=2).stderr
+
+
+def test_list_of_a_survey_may_shrink_to_one_value_and_grow_from_it(work):
+    settings = [*QUICK, SURVEY, "plasma.mass_unit=null", "frames.count=1"]
+    work.render(*settings, "plasma.flux=[0.3, 1e6]", status=2)
+    frames = stamps(work / "out")
+    work.render(*settings, "plasma.flux=[0.3]")
+    assert stamps(work / "out") == frames
+    work.render(*settings, "plasma.flux=0.3", "camera.inclination=[30, 150]")
+    assert frames < stamps(work / "out")
+    assert len(work.table("out/survey.csv")) == len(stamps(work / "out")) == 4
 
 
 def test_survey_may_grow_but_other_models_need_overwriting(work):

@@ -1,0 +1,23 @@
+#pragma once
+
+// An image file holds a checksum of its own bytes. It so tells of an edit wherever it is moved or copied, and no kill
+// can come between the file and its checksum.
+
+#include "codec/io/files.hpp"
+#include "codec/io/hdf5.hpp"
+
+namespace slowlight {
+
+/// The bytes of a finished file in memory, with their checksum.
+Bytes sealed_image(hdf5::File& file);
+
+enum class ImageState : std::uint8_t {
+  kAsWritten,
+  kUsers,    ///< edited, or another program's
+  kDamaged,  ///< or absent, or not HDF5
+};
+
+/// A process reads each file only once, unless it changes.
+ImageState state_of_image(const std::filesystem::path& path);
+
+}  // namespace slowlight

@@ -1,0 +1,13 @@
+#pragma once
+
+// Where no checksum tells, as in a folder of version 0.1.0, a result is ours only if it has nothing but what we write.
+
+#include "codec/io/hdf5.hpp"
+
+namespace slowlight {
+
+bool is_unedited_first_release_image(const hdf5::File& file);
+/// Whether each line of a table or report has a form that we write under that file name.
+bool has_only_our_lines(const std::string& name, std::string_view text);
+
+}  // namespace slowlight
