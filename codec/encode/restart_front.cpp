@@ -32,7 +32,8 @@ bool exceeds(const Distances& step, double ratio, const Distances& usual) {
                              [&](double size, double limit) { return size <= ratio * limit + StateSample::kRounding; });
 }
 
-/// The lower median of what the flow changes by in the other intervals, or would in as long a time as the step's.
+/// What the flow changes by in the other intervals, or would in as long a time as the step's. It takes the lower third,
+/// since some of those may be jumps too.
 Distances usual_change(const std::vector<TimedSample>& states, std::size_t step) {
   const auto length = [&](std::size_t interval) { return states[interval + 1].time_tg - states[interval].time_tg; };
   std::array<std::vector<double>, kChannels> changes;
@@ -45,7 +46,7 @@ Distances usual_change(const std::vector<TimedSample>& states, std::size_t step)
   Distances usual{};
   for (int channel = 0; channel < kChannels; ++channel) {
     std::ranges::sort(changes[channel]);
-    usual[channel] = changes[channel][(changes[channel].size() - 1) / 2];
+    usual[channel] = changes[channel][(changes[channel].size() - 1) / 3];
   }
   return usual;
 }

@@ -51,10 +51,11 @@ void settle_times(FileSurvey& survey, Reporter& reporter) {
 /// Whether a group names this anchor as the one on its side, 0 or 1. Nothing if either is absent, or it names none.
 std::optional<bool> is_named_by(const FileSurvey& survey, int anchor, int side) {
   const auto group = survey.groups.find(anchor - side);
-  if (group == survey.groups.end() || !group->second.summary.anchors || !survey.anchors.contains(anchor)) {
+  if (group == survey.groups.end() || !survey.anchors.contains(anchor)) {
     return std::nullopt;
   }
-  return (*group->second.summary.anchors)[side] == survey.anchors.at(anchor).summary.fingerprint;
+  const std::optional<AnchorFingerprints>& named = group->second.summary.anchors;
+  return named ? std::optional((*named)[side] == survey.anchors.at(anchor).summary.fingerprint) : std::nullopt;
 }
 
 /// Two histories can share their times. An anchor is of another if no group names it, while one beside it names another

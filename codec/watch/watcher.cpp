@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <thread>
 #include <utility>
 
@@ -171,9 +172,7 @@ bool Watcher::work_through(const Listing& listing, bool finishing) {
 
   std::size_t complete = count_complete(listing, finishing);
   std::vector<std::string> obstacles;
-  for (const auto& [path, error] : listing.unreadable) {
-    obstacles.push_back(error);
-  }
+  std::ranges::copy(std::views::values(listing.unreadable), std::back_inserter(obstacles));
   if (const auto front = waiting.empty() ? std::nullopt : restart_front_.find(waiting, writer_.archive())) {
     complete = std::min(complete, *front);  // the newer dump stays too, as the evidence
     obstacles.push_back("cannot archive two histories: " + RestartFront::explain(waiting[*front], waiting[*front + 1]));

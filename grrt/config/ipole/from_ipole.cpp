@@ -78,9 +78,10 @@ CameraConfig ipole_camera(IpoleOptions& given, const RenderConfig& config) {
 }
 
 /// ipole takes every ray's Stokes parameters on the axes of the central ray, which adds an error of first order in
-/// the angle between them. No setting has that effect here. The factors are measured.
+/// the angle between them. No setting has that effect here. The factors are measured. In a narrower field, the
+/// error is below that of ipole's default step.
 void warn_of_near_camera(IpoleOptions& given, const CameraConfig& camera) {
-  if (const double angle = camera.fov_rg / camera.radius_rg; angle > 5e-3) {
+  if (const double angle = camera.fov_rg / camera.radius_rg; angle > 0.1) {
     given.warn(fmt::format(
         "at `rcam` = {:g}, ipole's image differs from this one by about {:.2g}% in I and {:.2g}% in Q and U, since it "
         "projects every ray on the axes of the central one. For the same image, pass --rcam={:g} to both.",
