@@ -1,5 +1,6 @@
 """What network file systems and full disks do, played by a preloaded library."""
 
+import fcntl
 import os
 import subprocess
 
@@ -37,6 +38,15 @@ NO_FOLDER_SYNC = """
 int fsync(int fd) {
   struct stat status;
   return fstat(fd, &status) == 0 && S_ISDIR(status.st_mode) ? (errno = EINVAL, -1) : syscall(SYS_fsync, fd);
+}
+"""
+
+LOOKS_LIKE_NFS = """
+#include <sys/vfs.h>
+int statfs(const char* path, struct statfs* status) {
+  int result = syscall(SYS_statfs, path, status);
+  status->f_type = 0x6969;
+  return result;
 }
 """
 
@@ -78,6 +88,22 @@ def test_a_file_system_that_cannot_sync_a_folder_takes_an_archive(work):
     work.run("decode", ARCHIVE, "dumps", *SOME_STATES)
     work.run("encode", "dumps", "run.ddc", env=preloading(work, NO_FOLDER_SYNC))
     work.run("verify", "run.ddc", "--against", "dumps")
+
+
+def test_on_a_shared_file_system_a_dump_is_deleted_only_once_a_later_one_exists(work):
+    work.run("decode", ARCHIVE, "source", *SOME_STATES)
+    paths = sorted((work / "source").iterdir())
+    (work / "dumps").mkdir()
+    shared = preloading(work, LOOKS_LIKE_NFS)
+    for arrivals in (paths[:4], paths[4:]):
+        for path in arrivals:
+            path.rename(work / "dumps" / path.name)
+        said = work.run("watch", "dumps", "run.ddc", "--delete", "--gop", 3, "--until-idle", 0, env=shared).stderr
+        assert [path.name for path in (work / "dumps").glob("*.h5")] == [arrivals[-1].name]
+        assert "only a later dump" in said
+    with (work / "dumps/.slowlight-watch").open() as lock:  # as a watcher on another machine would hold it
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "another slowlight" in work.run("watch", "dumps", "b.ddc", "--delete", status=2, env=shared).stderr
 
 
 def test_decode_goes_on_where_a_full_disk_stopped_it(work):
