@@ -59,8 +59,9 @@ def test_each_option_that_is_not_carried_over_is_named(work):
     for option in ("dy 30", "eps 0.001", "emission_type 1", "refine_abs 2e-2", "mystery 1"):
         assert f"`{option}` was not carried over" in done.stderr
         assert f"# `{option}`" in done.stdout
-    assert "at `rcam` = 1000, ipole's image differs from this one by about 0.2% in I and 2% in Q" in done.stderr
-    assert len(done.stderr.splitlines()) == 6
+    assert len(done.stderr.splitlines()) == 5
+    near = convert(work, "M_unit 1e26\nfreqcgs 230e9\ndx 40\ndy 40\nrcam 200").stderr
+    assert "at `rcam` = 200, ipole's image differs from this one by about 1% in I and 10% in Q" in near
     for line in ("position_angle: -30 deg", "fov: 40 M", "radius: 1000\n", "inclination: 90 deg", "pixels: [160, 160]"):
         assert line in done.stdout
 
