@@ -29,6 +29,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(GNUInstallDirs)
 include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/kernels.cmake)
 
 add_library(slowlight_options INTERFACE)
 target_include_directories(slowlight_options INTERFACE ${PROJECT_SOURCE_DIR})
@@ -55,7 +56,10 @@ if(SLOWLIGHT_FUZZ)
   add_subdirectory(tests/fuzz)
 endif()
 
+# Each depends only on those before it.
+add_subdirectory(base)
 add_subdirectory(kernels)
+add_subdirectory(fluid)
 add_subdirectory(codec)
 add_subdirectory(grrt)
 add_subdirectory(app)

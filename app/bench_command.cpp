@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/commands.hpp"
-#include "codec/io/files.hpp"
+#include "base/files.hpp"
 #include "grrt/bench/bench.hpp"
 
 namespace slowlight {

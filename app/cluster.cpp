@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "app/launcher.hpp"
-#include "kernels/platform/errors.hpp"
+#include "base/errors.hpp"
 #include "kernels/platform/machine_share.hpp"
 
 #if SLOWLIGHT_WITH_MPI

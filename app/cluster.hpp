@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "codec/io/team.hpp"
+#include "base/team.hpp"
 
 namespace slowlight {
 

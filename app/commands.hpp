@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "codec/io/reporter.hpp"
+#include "base/reporter.hpp"
 #include "kernels/platform/device.hpp"
 
 namespace slowlight {

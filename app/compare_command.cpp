@@ -2,8 +2,8 @@
 
 #include "app/cluster.hpp"
 #include "app/commands.hpp"
+#include "base/errors.hpp"
 #include "grrt/compare/compare_run.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 

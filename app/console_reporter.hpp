@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstdio>
 
-#include "codec/io/reporter.hpp"
+#include "base/reporter.hpp"
 
 namespace slowlight {
 

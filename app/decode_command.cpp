@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "app/commands.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "codec/decode/restore.hpp"
-#include "codec/io/stopwatch.hpp"
-#include "codec/io/text.hpp"
 
 namespace slowlight {
 

@@ -2,10 +2,10 @@
 
 #include "app/cluster.hpp"
 #include "app/encode_arguments.hpp"
+#include "base/host_memory.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "codec/encode/encode_shards.hpp"
-#include "codec/io/stopwatch.hpp"
-#include "codec/io/text.hpp"
-#include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
 

@@ -7,8 +7,8 @@
 #include <fstream>
 #include <thread>
 
-#include "codec/io/text.hpp"
-#include "kernels/platform/errors.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 
 namespace slowlight {
 namespace {

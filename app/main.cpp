@@ -6,7 +6,7 @@
 #include "app/commands.hpp"
 #include "app/console_reporter.hpp"
 #include "app/stop_signals.hpp"
-#include "kernels/platform/errors.hpp"
+#include "base/errors.hpp"
 
 namespace slowlight {
 namespace {

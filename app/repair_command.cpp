@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/commands.hpp"
-#include "codec/io/text.hpp"
+#include "base/text.hpp"
 #include "codec/repair/repair.hpp"
 
 namespace slowlight {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/commands.hpp"
-#include "codec/score/field_score.hpp"
+#include "codec/verify/field_score.hpp"
 
 namespace slowlight {
 namespace {

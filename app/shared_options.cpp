@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "app/encode_arguments.hpp"
-#include "codec/io/text.hpp"
+#include "base/text.hpp"
 
 namespace slowlight {
 namespace {

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <thread>
 
-#include "codec/io/files.hpp"
+#include "base/files.hpp"
 
 namespace slowlight {
 

@@ -2,8 +2,8 @@
 #include <fmt/ranges.h>
 
 #include "app/commands.hpp"
-#include "codec/io/text.hpp"
-#include "codec/score/verify.hpp"
+#include "base/text.hpp"
+#include "codec/verify/verify.hpp"
 
 namespace slowlight {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/encode_arguments.hpp"
-#include "codec/io/text.hpp"
+#include "base/text.hpp"
 #include "codec/watch/watcher.hpp"
 
 namespace slowlight {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "codec/archive/archive.hpp"
+#include "codec/format/archive.hpp"
 #include "grrt/capture/capture_reader.hpp"
 #include "grrt/output/ipole_image.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "codec/io/reporter.hpp"
+#include "base/reporter.hpp"
 
 namespace slowlight {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "codec/archive/recorded_simulation.hpp"
-#include "codec/dumps/electron_field.hpp"
+#include "codec/format/recorded_simulation.hpp"
+#include "fluid/dumps/electron_field.hpp"
 
 namespace slowlight {
 

@@ -5,13 +5,14 @@
 
 #include <algorithm>
 
+#include "codec/decode/open_fluid.hpp"
 #include "codec/decode/tile_decoder.hpp"
 
 namespace slowlight {
 
 FieldReader::FieldReader(const std::filesystem::path& folder) : archive_(folder) {
   if (manifest().layout.blocks.refined) {
-    mesh_ = RefinedMesh::of(archive_);
+    mesh_ = refined_mesh_of(archive_);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "codec/refined/refined_mesh.hpp"
+#include "codec/format/archive.hpp"
+#include "fluid/refined/refined_mesh.hpp"
 
 namespace slowlight {
 

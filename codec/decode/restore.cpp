@@ -7,8 +7,8 @@
 #include <numeric>
 #include <set>
 
+#include "base/parallel_for.hpp"
 #include "codec/decode/tile_decoder.hpp"
-#include "codec/io/parallel_for.hpp"
 
 namespace slowlight {
 namespace {

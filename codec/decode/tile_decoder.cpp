@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "kernels/archive/decode_kernels.hpp"
+#include "codec/kernels/decode_kernels.hpp"
 #include "kernels/platform/launch.hpp"
 
 namespace slowlight {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codec/archive/archive.hpp"
-#include "codec/archive/device_coding.hpp"
+#include "codec/format/archive.hpp"
+#include "codec/format/device_coding.hpp"
 
 namespace slowlight {
 

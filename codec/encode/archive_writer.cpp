@@ -7,16 +7,16 @@
 #include <cstring>
 #include <utility>
 
-#include "codec/archive/scale_regions.hpp"
+#include "base/parallel_for.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "codec/decode/tile_decoder.hpp"
 #include "codec/encode/choose_coding.hpp"
 #include "codec/encode/step_control.hpp"
 #include "codec/encode/tile_quantizer.hpp"
 #include "codec/encode/unit_encoder.hpp"
 #include "codec/encode/unlisted_files.hpp"
-#include "codec/io/parallel_for.hpp"
-#include "codec/io/stopwatch.hpp"
-#include "codec/io/text.hpp"
+#include "codec/format/scale_regions.hpp"
 
 namespace slowlight {
 namespace {

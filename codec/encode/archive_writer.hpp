@@ -2,9 +2,9 @@
 
 #include <deque>
 
-#include "codec/archive/archive.hpp"
-#include "codec/archive/device_coding.hpp"
-#include "codec/dumps/bad_cells.hpp"
+#include "codec/format/archive.hpp"
+#include "codec/format/device_coding.hpp"
+#include "fluid/bad_cells.hpp"
 
 namespace slowlight {
 

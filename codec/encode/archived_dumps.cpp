@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "codec/dumps/state_sample.hpp"
-#include "codec/io/parallel_for.hpp"
-#include "codec/score/verify.hpp"
+#include "base/parallel_for.hpp"
+#include "codec/verify/verify.hpp"
+#include "fluid/dumps/state_sample.hpp"
 
 namespace slowlight {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codec/archive/archive.hpp"
+#include "codec/format/archive.hpp"
 #include "kernels/platform/device.hpp"
 
 namespace slowlight {

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <set>
 
-#include "codec/archive/scale_regions.hpp"
-#include "codec/io/parallel_for.hpp"
+#include "base/parallel_for.hpp"
+#include "codec/format/scale_regions.hpp"
 #include "kernels/platform/simd_lanes.hpp"
 
 namespace slowlight {

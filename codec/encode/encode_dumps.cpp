@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "codec/dumps/gaps.hpp"
+#include "base/stopwatch.hpp"
 #include "codec/encode/archived_dumps.hpp"
 #include "codec/encode/restart_front.hpp"
-#include "codec/io/stopwatch.hpp"
+#include "fluid/gaps.hpp"
 
 namespace slowlight {
 namespace {

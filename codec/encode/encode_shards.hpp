@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/team.hpp"
 #include "codec/encode/encode_dumps.hpp"
-#include "codec/io/team.hpp"
 
 namespace slowlight {
 

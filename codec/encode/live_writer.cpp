@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "codec/dumps/dump_writer.hpp"
-#include "codec/io/text.hpp"
+#include "base/text.hpp"
+#include "fluid/dumps/dump_writer.hpp"
 
 namespace slowlight {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codec/archive/device_coding.hpp"
+#include "codec/format/device_coding.hpp"
 
 namespace slowlight {
 

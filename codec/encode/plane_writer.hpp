@@ -1,9 +1,9 @@
 #pragma once
 
-// The inverse of kernels/archive/plane_reader.hpp.
+// The inverse of codec/kernels/plane_reader.hpp.
 
-#include "codec/archive/symbol_tables.hpp"
-#include "codec/archive/unit_file.hpp"
+#include "codec/format/symbol_tables.hpp"
+#include "codec/format/unit_file.hpp"
 
 namespace slowlight {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codec/archive/archive.hpp"
-#include "codec/dumps/state_sample.hpp"
+#include "codec/format/archive.hpp"
+#include "fluid/dumps/state_sample.hpp"
 
 namespace slowlight {
 

@@ -6,9 +6,9 @@
 #include <numeric>
 #include <utility>
 
+#include "base/parallel_for.hpp"
 #include "codec/encode/tile_quantizer.hpp"
-#include "codec/io/parallel_for.hpp"
-#include "codec/score/field_quantities.hpp"
+#include "codec/verify/field_quantities.hpp"
 #include "kernels/platform/simd_lanes.hpp"
 
 namespace slowlight {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "codec/archive/scale_regions.hpp"
+#include "codec/format/scale_regions.hpp"
 #include "kernels/platform/simd_lanes.hpp"
 
 namespace slowlight {

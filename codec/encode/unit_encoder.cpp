@@ -6,7 +6,7 @@
 #include <cstring>
 #include <limits>
 
-#include "codec/io/parallel_for.hpp"
+#include "base/parallel_for.hpp"
 #include "kernels/platform/simd_lanes.hpp"
 
 namespace slowlight {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codec/encode/plane_writer.hpp"
-#include "kernels/archive/group_view.hpp"
+#include "codec/kernels/group_view.hpp"
 
 namespace slowlight {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "codec/archive/file_summary.hpp"
+#include "codec/format/file_summary.hpp"
 
 namespace slowlight {
 namespace {

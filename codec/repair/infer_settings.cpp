@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "codec/archive/file_summary.hpp"
-#include "codec/archive/scale_regions.hpp"
 #include "codec/decode/tile_decoder.hpp"
 #include "codec/encode/choose_coding.hpp"
+#include "codec/format/file_summary.hpp"
+#include "codec/format/scale_regions.hpp"
 
 namespace slowlight {
 namespace {

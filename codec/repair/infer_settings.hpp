@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codec/archive/archive.hpp"
+#include "codec/format/archive.hpp"
 
 // For an archive that has no manifest left to say how it was made.
 

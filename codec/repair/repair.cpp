@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "codec/io/text.hpp"
+#include "base/text.hpp"
 #include "codec/repair/infer_settings.hpp"
 #include "codec/repair/settle_files.hpp"
 

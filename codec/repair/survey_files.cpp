@@ -6,8 +6,8 @@
 #include <charconv>
 #include <utility>
 
-#include "codec/archive/archive.hpp"
 #include "codec/encode/choose_coding.hpp"
+#include "codec/format/archive.hpp"
 #include "codec/repair/infer_settings.hpp"
 
 namespace slowlight {

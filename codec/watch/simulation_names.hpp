@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "codec/dumps/dump_series.hpp"
+#include "fluid/dumps/dump_series.hpp"
 
 namespace slowlight {
 

@@ -5,8 +5,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "codec/io/open_writers.hpp"
-#include "kernels/platform/errors.hpp"
+#include "base/errors.hpp"
+#include "base/open_writers.hpp"
 
 namespace slowlight {
 namespace {

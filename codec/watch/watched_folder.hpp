@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codec/io/files.hpp"
-#include "codec/io/reporter.hpp"
+#include "base/files.hpp"
+#include "base/reporter.hpp"
 
 namespace slowlight {
 

@@ -7,10 +7,10 @@
 #include <thread>
 #include <utility>
 
-#include "codec/dumps/gaps.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "codec/encode/archived_dumps.hpp"
-#include "codec/io/stopwatch.hpp"
-#include "codec/io/text.hpp"
+#include "fluid/gaps.hpp"
 
 namespace slowlight {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "codec/encode/archive_writer.hpp"
 #include "codec/encode/restart_front.hpp"
-#include "codec/score/verify.hpp"
+#include "codec/verify/verify.hpp"
 #include "codec/watch/simulation_names.hpp"
 #include "codec/watch/watched_folder.hpp"
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <fstream>
 
-#include "codec/io/files.hpp"
-#include "codec/io/text.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace slowlight {
 namespace {

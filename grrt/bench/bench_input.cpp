@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include "codec/dumps/dump_writer.hpp"
 #include "codec/encode/encode_dumps.hpp"
+#include "fluid/dumps/dump_writer.hpp"
 
 namespace slowlight {
 namespace {

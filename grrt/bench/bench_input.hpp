@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "codec/io/reporter.hpp"
+#include "base/reporter.hpp"
 #include "grrt/bench/synthetic_flow.hpp"
 
 namespace slowlight {

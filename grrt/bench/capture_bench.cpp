@@ -3,7 +3,7 @@
 #include <numeric>
 #include <sstream>
 
-#include "codec/io/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 #include "grrt/bench/bench.hpp"
 #include "grrt/capture/capture_reader.hpp"
 #include "grrt/capture/capture_run.hpp"

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/stopwatch.hpp"
 #include "codec/decode/tile_decoder.hpp"
 #include "codec/encode/encode_dumps.hpp"
-#include "codec/io/stopwatch.hpp"
 #include "grrt/bench/bench.hpp"
 
 namespace slowlight {

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "codec/archive/archive.hpp"
-#include "codec/io/process.hpp"
-#include "codec/io/stopwatch.hpp"
+#include "base/process.hpp"
+#include "base/stopwatch.hpp"
+#include "codec/decode/open_fluid.hpp"
+#include "codec/format/archive.hpp"
 #include "grrt/bench/bench.hpp"
 #include "grrt/render/renderer.hpp"
 

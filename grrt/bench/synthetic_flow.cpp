@@ -2,8 +2,8 @@
 
 #include <numbers>
 
-#include "codec/io/parallel_for.hpp"
-#include "kernels/plasma/primitives.hpp"
+#include "base/parallel_for.hpp"
+#include "kernels/grid/primitives.hpp"
 #include "kernels/platform/lane_math.hpp"
 
 namespace slowlight {

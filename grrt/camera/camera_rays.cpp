@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "kernels/geometry/find_slow_legs.hpp"
 #include "kernels/platform/launch.hpp"
+#include "kernels/spacetime/find_slow_legs.hpp"
 
 namespace slowlight {
 

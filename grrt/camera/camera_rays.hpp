@@ -4,8 +4,8 @@
 
 #include "grrt/camera/ray_pattern.hpp"
 #include "grrt/config/render_config.hpp"
-#include "kernels/geometry/trace_rays.hpp"
 #include "kernels/platform/device_array.hpp"
+#include "kernels/spacetime/trace_rays.hpp"
 
 namespace slowlight {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "grrt/camera/tile_set.hpp"
-#include "kernels/geometry/mark_footprint.hpp"
+#include "kernels/grid/mark_footprint.hpp"
 #include "kernels/platform/device.hpp"
 
 namespace slowlight {

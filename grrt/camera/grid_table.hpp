@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codec/grid/simulation.hpp"
-#include "kernels/geometry/grid_map.hpp"
+#include "fluid/grid/simulation.hpp"
+#include "kernels/grid/grid_map.hpp"
 #include "kernels/platform/device_array.hpp"
 
 namespace slowlight {

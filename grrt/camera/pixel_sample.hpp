@@ -3,7 +3,7 @@
 #include <span>
 
 #include "grrt/config/render_config.hpp"
-#include "kernels/geometry/pinhole_camera.hpp"
+#include "kernels/spacetime/pinhole_camera.hpp"
 
 namespace slowlight {
 

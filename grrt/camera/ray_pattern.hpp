@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/geometry/pinhole_camera.hpp"
+#include "kernels/spacetime/pinhole_camera.hpp"
 
 namespace slowlight {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "codec/io/hdf5.hpp"
+#include "base/hdf5/hdf5.hpp"
 
 namespace slowlight {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "codec/io/parallel_for.hpp"
+#include "base/parallel_for.hpp"
 
 namespace slowlight {
 

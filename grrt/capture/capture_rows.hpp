@@ -3,9 +3,9 @@
 #include <map>
 #include <string>
 
-#include "codec/grid/simulation.hpp"
+#include "fluid/grid/simulation.hpp"
 #include "grrt/render/frame.hpp"
-#include "kernels/geometry/pinhole_camera.hpp"
+#include "kernels/spacetime/pinhole_camera.hpp"
 
 namespace slowlight {
 

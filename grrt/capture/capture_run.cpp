@@ -4,8 +4,9 @@
 
 #include <future>
 
-#include "codec/io/stopwatch.hpp"
-#include "codec/io/text.hpp"
+#include "base/host_memory.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "grrt/capture/capture_writer.hpp"
 #include "grrt/capture/row_transfer.hpp"
 #include "grrt/output/movie.hpp"
@@ -15,7 +16,6 @@
 #include "grrt/run/memory_check.hpp"
 #include "grrt/run/run_report.hpp"
 #include "grrt/source/open_source.hpp"
-#include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
 namespace {

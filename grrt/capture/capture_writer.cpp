@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "codec/io/hdf5.hpp"
-#include "codec/io/parallel_for.hpp"
-#include "kernels/platform/host_memory.hpp"
+#include "base/hdf5/hdf5.hpp"
+#include "base/host_memory.hpp"
+#include "base/parallel_for.hpp"
 
 namespace slowlight {
 namespace {

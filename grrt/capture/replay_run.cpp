@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "codec/io/stopwatch.hpp"
-#include "codec/io/text.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "grrt/capture/capture_reader.hpp"
 #include "grrt/capture/capture_run.hpp"
 #include "grrt/capture/row_transfer.hpp"

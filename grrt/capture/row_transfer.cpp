@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "codec/io/parallel_for.hpp"
+#include "base/parallel_for.hpp"
 #include "kernels/transfer/magnus_step.hpp"
 #include "kernels/transfer/ray_light.hpp"
 

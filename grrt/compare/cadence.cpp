@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/platform/errors.hpp"
+#include "base/errors.hpp"
 
 namespace slowlight {
 

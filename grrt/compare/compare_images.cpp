@@ -4,12 +4,12 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "codec/io/text.hpp"
+#include "base/table.hpp"
+#include "base/text.hpp"
 #include "grrt/compare/compare_run.hpp"
 #include "grrt/compare/differences.hpp"
 #include "grrt/output/ipole_image.hpp"
 #include "grrt/output/polarimetry.hpp"
-#include "grrt/output/table.hpp"
 
 namespace slowlight {
 namespace {

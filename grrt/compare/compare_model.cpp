@@ -8,14 +8,15 @@
 #include <ranges>
 #include <utility>
 
-#include "codec/io/parallel_for.hpp"
-#include "codec/io/text.hpp"
+#include "base/host_memory.hpp"
+#include "base/parallel_for.hpp"
+#include "base/text.hpp"
+#include "codec/decode/open_fluid.hpp"
 #include "grrt/render/quality.hpp"
 #include "grrt/run/error_budget.hpp"
 #include "grrt/run/run_report.hpp"
 #include "grrt/run/teamwork.hpp"
 #include "grrt/source/open_source.hpp"
-#include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
 namespace {

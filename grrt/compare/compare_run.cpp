@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "codec/io/stopwatch.hpp"
-#include "codec/io/text.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "grrt/compare/compare_model.hpp"
 #include "grrt/compare/comparison_tables.hpp"
 #include "grrt/run/run_report.hpp"

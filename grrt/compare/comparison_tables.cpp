@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "codec/io/files.hpp"
+#include "base/files.hpp"
 
 namespace slowlight {
 namespace {

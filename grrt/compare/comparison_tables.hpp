@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/table.hpp"
 #include "grrt/compare/comparison.hpp"
-#include "grrt/output/table.hpp"
 
 namespace slowlight {
 

@@ -6,8 +6,9 @@
 #include <numeric>
 #include <set>
 
+#include "base/text.hpp"
+#include "codec/decode/open_fluid.hpp"
 #include "codec/encode/encode_dumps.hpp"
-#include "codec/io/text.hpp"
 #include "grrt/compare/cadence.hpp"
 #include "grrt/compare/encoded_archives.hpp"
 #include "grrt/output/product_names.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "codec/io/files.hpp"
+#include "base/files.hpp"
 #include "grrt/output/product_names.hpp"
 
 namespace slowlight {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <set>
 
-#include "codec/archive/codec_settings.hpp"
-#include "codec/io/text.hpp"
+#include "base/text.hpp"
+#include "codec/format/codec_settings.hpp"
 #include "grrt/config/choices.hpp"
 #include "grrt/config/dates.hpp"
 #include "grrt/config/plasma_reader.hpp"

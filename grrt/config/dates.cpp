@@ -6,7 +6,7 @@
 #include <cmath>
 #include <regex>
 
-#include "codec/io/text.hpp"
+#include "base/text.hpp"
 
 namespace slowlight {
 namespace {

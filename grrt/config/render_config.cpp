@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "codec/io/text.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 #include "grrt/config/config_reader.hpp"
 #include "grrt/config/quantities.hpp"
 #include "grrt/config/survey_keys.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 namespace {

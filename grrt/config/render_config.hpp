@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "codec/io/reporter.hpp"
+#include "base/reporter.hpp"
 #include "kernels/analytic/analytic_model.hpp"
 #include "kernels/platform/device.hpp"
 

@@ -8,10 +8,10 @@
 #include <numeric>
 #include <utility>
 
-#include "codec/io/files.hpp"
-#include "codec/io/text.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "grrt/config/yaml_tree.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 namespace {

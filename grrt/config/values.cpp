@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "codec/io/text.hpp"
+#include "base/text.hpp"
 
 namespace slowlight {
 

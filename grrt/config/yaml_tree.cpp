@@ -8,8 +8,8 @@
 #include <map>
 #include <sstream>
 
-#include "codec/io/text.hpp"
-#include "kernels/platform/errors.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 
 namespace slowlight {
 namespace {

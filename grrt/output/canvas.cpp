@@ -6,8 +6,8 @@
 #include <cmath>
 #include <map>
 
-#include "codec/io/text.hpp"
-#include "kernels/platform/errors.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 
 namespace slowlight {
 namespace {

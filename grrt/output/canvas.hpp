@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "codec/io/files.hpp"
+#include "base/files.hpp"
 
 namespace slowlight {
 

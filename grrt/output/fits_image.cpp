@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "codec/io/text.hpp"
+#include "base/text.hpp"
 #include "grrt/config/dates.hpp"
 
 namespace slowlight {

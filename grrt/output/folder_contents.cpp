@@ -6,12 +6,12 @@
 #include <regex>
 #include <set>
 
-#include "codec/io/hdf5.hpp"
-#include "codec/io/text.hpp"
+#include "base/errors.hpp"
+#include "base/hdf5/hdf5.hpp"
+#include "base/text.hpp"
 #include "grrt/output/folder_lock.hpp"
 #include "grrt/output/image_seal.hpp"
 #include "grrt/output/unlisted_results.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 namespace {

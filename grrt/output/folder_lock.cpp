@@ -5,8 +5,8 @@
 
 #include <cerrno>
 
+#include "base/errors.hpp"
 #include "grrt/output/own_files.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 namespace {

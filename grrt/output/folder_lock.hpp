@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codec/io/files.hpp"
-#include "codec/io/team.hpp"
+#include "base/files.hpp"
+#include "base/team.hpp"
 
 namespace slowlight {
 

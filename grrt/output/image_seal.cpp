@@ -8,8 +8,8 @@
 #include <cstring>
 #include <map>
 
+#include "base/errors.hpp"
 #include "grrt/output/unlisted_results.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 namespace {

@@ -3,8 +3,8 @@
 // An image file holds a checksum of its own bytes. It so tells of an edit wherever it is moved or copied, and no kill
 // can come between the file and its checksum.
 
-#include "codec/io/files.hpp"
-#include "codec/io/hdf5.hpp"
+#include "base/files.hpp"
+#include "base/hdf5/hdf5.hpp"
 
 namespace slowlight {
 

@@ -4,8 +4,8 @@
 
 #include <numbers>
 
-#include "codec/io/hdf5.hpp"
-#include "codec/io/text.hpp"
+#include "base/hdf5/hdf5.hpp"
+#include "base/text.hpp"
 #include "grrt/config/choices.hpp"
 #include "grrt/config/plasma_reader.hpp"
 #include "grrt/output/image_seal.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codec/io/files.hpp"
+#include "base/files.hpp"
 #include "grrt/output/stored_image.hpp"
 
 namespace slowlight {

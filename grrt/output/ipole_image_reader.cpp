@@ -3,7 +3,7 @@
 #include <numbers>
 #include <utility>
 
-#include "codec/io/hdf5.hpp"
+#include "base/hdf5/hdf5.hpp"
 #include "grrt/output/image_seal.hpp"
 #include "grrt/output/ipole_image.hpp"
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <sstream>
 
-#include "codec/io/files.hpp"
-#include "codec/io/process.hpp"
-#include "codec/io/text.hpp"
-#include "kernels/platform/errors.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
 
 namespace slowlight {
 namespace {

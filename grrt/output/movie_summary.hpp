@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/table.hpp"
 #include "grrt/output/polarimetry.hpp"
-#include "grrt/output/table.hpp"
 
 namespace slowlight {
 

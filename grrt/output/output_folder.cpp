@@ -5,14 +5,14 @@
 
 #include <utility>
 
-#include "codec/io/parallel_for.hpp"
+#include "base/host_memory.hpp"
+#include "base/parallel_for.hpp"
 #include "grrt/config/choices.hpp"
 #include "grrt/output/fits_image.hpp"
 #include "grrt/output/folder_contents.hpp"
 #include "grrt/output/movie.hpp"
 #include "grrt/output/picture.hpp"
 #include "grrt/plan/schedule.hpp"
-#include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
 namespace {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "codec/io/text.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 #include "grrt/output/product_names.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 namespace {

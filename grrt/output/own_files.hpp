@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "codec/io/files.hpp"
+#include "base/files.hpp"
 
 namespace slowlight {
 

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <regex>
 
-#include "codec/io/files.hpp"
+#include "base/files.hpp"
 #include "grrt/config/choices.hpp"
 
 namespace slowlight {

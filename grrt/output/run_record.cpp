@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "codec/io/text.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 #include "grrt/output/frame_renumbering.hpp"
 #include "grrt/plan/timeline.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 namespace {

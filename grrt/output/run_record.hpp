@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "codec/fluid_source.hpp"
+#include "fluid/fluid_source.hpp"
 #include "grrt/output/folder_contents.hpp"
 #include "grrt/output/folder_lock.hpp"
 

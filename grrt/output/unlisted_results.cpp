@@ -5,7 +5,7 @@
 #include <map>
 #include <regex>
 
-#include "codec/io/text.hpp"
+#include "base/text.hpp"
 
 namespace slowlight {
 namespace {

@@ -2,7 +2,7 @@
 
 // Where no checksum tells, as in a folder of version 0.1.0, a result is ours only if it has nothing but what we write.
 
-#include "codec/io/hdf5.hpp"
+#include "base/hdf5/hdf5.hpp"
 
 namespace slowlight {
 

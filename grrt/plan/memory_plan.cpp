@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "codec/io/files.hpp"
-#include "kernels/platform/host_memory.hpp"
+#include "base/files.hpp"
+#include "base/host_memory.hpp"
 
 namespace slowlight {
 

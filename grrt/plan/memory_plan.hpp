@@ -1,9 +1,9 @@
 #pragma once
 
+#include "base/errors.hpp"
 #include "grrt/camera/camera_rays.hpp"
 #include "grrt/plan/histories.hpp"
 #include "grrt/plan/tile_needs.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 

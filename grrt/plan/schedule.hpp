@@ -3,7 +3,7 @@
 #include <set>
 
 #include "grrt/plan/timeline.hpp"
-#include "kernels/geometry/ray_path.hpp"
+#include "kernels/spacetime/ray_path.hpp"
 
 namespace slowlight {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/errors.hpp"
 #include "grrt/source/renderable.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 namespace {

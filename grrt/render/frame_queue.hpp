@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "codec/io/files.hpp"
+#include "base/files.hpp"
 #include "grrt/render/frame.hpp"
 
 namespace slowlight {

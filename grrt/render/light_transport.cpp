@@ -4,10 +4,10 @@
 #include <numeric>
 #include <utility>
 
-#include "codec/io/parallel_for.hpp"
+#include "base/parallel_for.hpp"
 #include "grrt/render/pixel_error.hpp"
-#include "kernels/analytic/paint_rays.hpp"
 #include "kernels/platform/launch.hpp"
+#include "kernels/transfer/paint_rays.hpp"
 #include "kernels/transfer/transfer_rays.hpp"
 
 namespace slowlight {

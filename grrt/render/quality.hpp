@@ -1,7 +1,7 @@
 #pragma once
 
 #include "grrt/plan/timeline.hpp"
-#include "kernels/geometry/trace_rays.hpp"
+#include "kernels/spacetime/trace_rays.hpp"
 #include "kernels/transfer/transfer_job.hpp"
 
 namespace slowlight {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "codec/io/text.hpp"
+#include "base/host_memory.hpp"
+#include "base/text.hpp"
 #include "grrt/render/frame_queue.hpp"
-#include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "codec/io/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 #include "grrt/plan/timeline.hpp"
 #include "kernels/platform/launch.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "codec/dumps/bad_cells.hpp"
+#include "fluid/bad_cells.hpp"
 #include "grrt/plan/histories.hpp"
 #include "kernels/plasma/measure_accretion.hpp"
 #include "kernels/platform/device_array.hpp"

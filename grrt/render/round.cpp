@@ -6,7 +6,7 @@
 #include <ranges>
 #include <utility>
 
-#include "codec/io/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 
 namespace slowlight {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "codec/io/files.hpp"
+#include "base/files.hpp"
+#include "base/host_memory.hpp"
 #include "grrt/camera/supersampling.hpp"
 #include "grrt/render/round.hpp"
-#include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "codec/io/team.hpp"
+#include "base/errors.hpp"
+#include "base/team.hpp"
 #include "grrt/output/movie_summary.hpp"
 #include "grrt/render/scene.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 

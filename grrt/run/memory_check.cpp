@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "base/host_memory.hpp"
 #include "grrt/render/renderer.hpp"
 #include "grrt/run/flux_fit.hpp"
-#include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
 namespace {

@@ -7,8 +7,8 @@
 #include <numeric>
 #include <ranges>
 
-#include "codec/io/stopwatch.hpp"
-#include "codec/io/text.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "grrt/output/movie.hpp"
 #include "grrt/render/renderer.hpp"
 #include "grrt/run/error_budget.hpp"

@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include "codec/io/team.hpp"
+#include "base/team.hpp"
 #include "grrt/config/render_config.hpp"
 
 namespace slowlight {

@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "codec/io/text.hpp"
+#include "base/host_memory.hpp"
+#include "base/text.hpp"
 #include "grrt/config/choices.hpp"
 #include "grrt/config/survey_keys.hpp"
 #include "grrt/run/error_budget.hpp"
-#include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
 namespace {

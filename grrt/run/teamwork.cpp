@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "kernels/platform/errors.hpp"
+#include "base/errors.hpp"
 
 namespace slowlight {
 

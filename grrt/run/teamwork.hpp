@@ -5,8 +5,8 @@
 
 #include <functional>
 
-#include "codec/io/files.hpp"
-#include "codec/io/team.hpp"
+#include "base/files.hpp"
+#include "base/team.hpp"
 #include "grrt/output/model_set.hpp"
 #include "grrt/output/run_record.hpp"
 

@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <numbers>
 
+#include "base/errors.hpp"
+#include "codec/decode/open_fluid.hpp"
 #include "kernels/plasma/constants.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codec/fluid_source.hpp"
+#include "fluid/fluid_source.hpp"
 #include "grrt/config/render_config.hpp"
 
 namespace slowlight {

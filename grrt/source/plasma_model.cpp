@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "grrt/source/synchrotron_tables.hpp"
+#include "kernels/emission/synchrotron_tables.hpp"
 
 namespace slowlight {
 

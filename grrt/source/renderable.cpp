@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "kernels/platform/errors.hpp"
+#include "base/errors.hpp"
 
 namespace slowlight {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codec/grid/simulation.hpp"
+#include "fluid/grid/simulation.hpp"
 #include "grrt/config/render_config.hpp"
 
 namespace slowlight {

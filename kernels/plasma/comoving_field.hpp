@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/geometry/grid_map.hpp"
+#include "kernels/grid/grid_map.hpp"
 
 namespace slowlight {
 

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "kernels/grid/primitives.hpp"
+#include "kernels/grid/window_view.hpp"
 #include "kernels/plasma/comoving_field.hpp"
 #include "kernels/plasma/constants.hpp"
 #include "kernels/plasma/flicker.hpp"
-#include "kernels/plasma/primitives.hpp"
-#include "kernels/plasma/window_view.hpp"
 
 namespace slowlight {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/plasma/window_view.hpp"
+#include "kernels/grid/window_view.hpp"
 
 namespace slowlight {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kernels/grid/window_view.hpp"
 #include "kernels/plasma/comoving_field.hpp"
-#include "kernels/plasma/window_view.hpp"
 
 namespace slowlight {
 

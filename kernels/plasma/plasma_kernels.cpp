@@ -1,5 +1,5 @@
+#include "kernels/grid/gather_cells.hpp"
 #include "kernels/plasma/derive_cells.hpp"
-#include "kernels/plasma/gather_cells.hpp"
 #include "kernels/plasma/measure_accretion.hpp"
 #include "kernels/platform/backend.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
 #include "kernels/platform/cuda_api.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight::cuda {
 namespace {

@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/errors.hpp"
+#include "base/host_memory.hpp"
 #include "kernels/platform/cuda_api.hpp"
-#include "kernels/platform/errors.hpp"
-#include "kernels/platform/host_memory.hpp"
 #include "kernels/platform/machine_share.hpp"
 #include "kernels/platform/simd_lanes.hpp"
 

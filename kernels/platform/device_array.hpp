@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "base/errors.hpp"
 #include "kernels/platform/device.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 

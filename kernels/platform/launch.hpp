@@ -8,9 +8,9 @@
 //   run<Real>(first), which does items first to first + kLanes<Real> - 1.
 // A file that includes backend.hpp and names the kernel in SLOWLIGHT_COMPILE_KERNEL is compiled once per back end.
 
+#include "base/errors.hpp"
 #include "kernels/platform/cuda_api.hpp"
 #include "kernels/platform/device.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 

@@ -8,9 +8,9 @@
 #include <cmath>
 #include <vector>
 
-#include "kernels/platform/control_group.hpp"
+#include "base/control_group.hpp"
+#include "base/host_memory.hpp"
 #include "kernels/platform/cuda_api.hpp"
-#include "kernels/platform/host_memory.hpp"
 
 namespace slowlight {
 namespace {

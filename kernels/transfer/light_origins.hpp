@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kernels/polarization/uniform_slab.hpp"
 #include "kernels/transfer/ray_sampler.hpp"
-#include "kernels/transfer/uniform_slab.hpp"
 
 namespace slowlight {
 

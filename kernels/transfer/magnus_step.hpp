@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kernels/polarization/uniform_slab.hpp"
 #include "kernels/transfer/step_rule.hpp"
-#include "kernels/transfer/uniform_slab.hpp"
 
 namespace slowlight {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/analytic/analytic_model.hpp"
-#include "kernels/plasma/radiation.hpp"
+#include "kernels/emission/radiation.hpp"
 #include "kernels/transfer/captured_sample.hpp"
 #include "kernels/transfer/step_rule.hpp"
 

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
-#include "codec/io/text.hpp"
+#include "base/text.hpp"
 #include "grrt/bench/synthetic_flow.hpp"
 #include "grrt/output/ipole_image.hpp"
 #include "tests/support/support.hpp"

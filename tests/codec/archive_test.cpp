@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
-#include "codec/score/verify.hpp"
+#include "codec/decode/open_fluid.hpp"
+#include "codec/verify/verify.hpp"
 #include "tests/support/support.hpp"
 
 namespace slowlight {

@@ -1,7 +1,7 @@
 #include <random>
 
 #include "codec/decode/tile_decoder.hpp"
-#include "codec/score/verify.hpp"
+#include "codec/verify/verify.hpp"
 #include "tests/support/support.hpp"
 
 namespace slowlight {

@@ -1,8 +1,8 @@
 #include <numeric>
 
-#include "codec/dumps/dump_source.hpp"
-#include "codec/dumps/dump_writer.hpp"
-#include "codec/dumps/gaps.hpp"
+#include "fluid/dumps/dump_source.hpp"
+#include "fluid/dumps/dump_writer.hpp"
+#include "fluid/gaps.hpp"
 #include "tests/support/support.hpp"
 
 namespace slowlight {

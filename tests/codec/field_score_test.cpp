@@ -1,4 +1,4 @@
-#include "codec/score/field_score.hpp"
+#include "codec/verify/field_score.hpp"
 
 #include <nlohmann/json.hpp>
 

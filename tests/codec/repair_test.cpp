@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "codec/score/verify.hpp"
+#include "codec/verify/verify.hpp"
 #include "tests/support/support.hpp"
 
 namespace slowlight {

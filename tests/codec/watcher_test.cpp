@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "codec/decode/open_fluid.hpp"
 #include "tests/support/support.hpp"
 
 namespace slowlight {

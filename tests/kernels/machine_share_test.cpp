@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "kernels/platform/control_group.hpp"
+#include "base/control_group.hpp"
 #include "tests/support/support.hpp"
 
 namespace slowlight {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "grrt/source/synchrotron_tables.hpp"
+#include "kernels/emission/synchrotron_tables.hpp"
 #include "tests/support/coefficients.hpp"
 
 namespace slowlight {

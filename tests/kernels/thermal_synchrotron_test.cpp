@@ -1,4 +1,4 @@
-#include "kernels/plasma/thermal_synchrotron.hpp"
+#include "kernels/emission/thermal_synchrotron.hpp"
 
 #include <gtest/gtest.h>
 

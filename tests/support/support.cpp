@@ -2,7 +2,7 @@
 
 #include <sys/wait.h>
 
-#include "codec/dumps/dump_writer.hpp"
+#include "fluid/dumps/dump_writer.hpp"
 #include "grrt/bench/synthetic_flow.hpp"
 #include "grrt/render/renderer.hpp"
 #include "grrt/source/open_source.hpp"

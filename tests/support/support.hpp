@@ -4,8 +4,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "codec/archive/archive.hpp"
 #include "codec/encode/encode_dumps.hpp"
+#include "codec/format/archive.hpp"
 #include "grrt/config/render_config.hpp"
 #include "grrt/render/frame.hpp"
 

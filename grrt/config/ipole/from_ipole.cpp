@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
 #include "grrt/config/ipole/ipole_accretion.hpp"
 #include "grrt/config/ipole/ipole_models.hpp"
 #include "kernels/plasma/constants.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 namespace {

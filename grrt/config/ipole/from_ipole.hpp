@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <span>
 
-#include "codec/io/reporter.hpp"
+#include "base/reporter.hpp"
 
 namespace slowlight {
 

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "codec/fluid_source.hpp"
-#include "kernels/platform/errors.hpp"
+#include "base/errors.hpp"
+#include "codec/decode/open_fluid.hpp"
+#include "fluid/fluid_source.hpp"
 
 namespace slowlight {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <regex>
 
+#include "base/errors.hpp"
 #include "grrt/config/plasma_reader.hpp"
-#include "kernels/platform/errors.hpp"
 
 namespace slowlight {
 namespace {

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <sstream>
 
-#include "codec/io/files.hpp"
-#include "codec/io/text.hpp"
-#include "kernels/platform/errors.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace slowlight {
 namespace {

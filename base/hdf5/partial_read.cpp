@@ -1,0 +1,81 @@
+#include "base/hdf5/partial_read.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "base/parallel_for.hpp"
+
+namespace slowlight::hdf5 {
+namespace {
+
+/// The file offsets of equal, consecutive pieces of a dataset.
+std::vector<haddr_t> piece_addresses(hid_t dataset, const Shape& shape, hid_t memory_type) {
+  const Handle creation(H5Dget_create_plist(dataset), "read a dataset's layout");
+  if (H5Pget_nfilters(creation) != 0 ||
+      H5Tequal(Handle(H5Dget_type(dataset), "read a dataset's type"), memory_type) <= 0) {
+    return {};
+  }
+  std::vector<haddr_t> addresses;
+  if (H5Pget_layout(creation) == H5D_CONTIGUOUS) {
+    addresses.push_back(H5Dget_offset(dataset));
+  }
+  // Finding a chunk takes HDF5 a time that grows with their number.
+  constexpr std::size_t kMostChunks = 512;
+  if (const std::vector<Shape> origins = consecutive_chunks(dataset, shape); origins.size() <= kMostChunks) {
+    for (const Shape& origin : origins) {
+      unsigned filters = 0;
+      hsize_t size = 0;
+      check(H5Dget_chunk_info_by_coord(dataset, origin.data(), &filters, &addresses.emplace_back(), &size),
+            "find a chunk");
+    }
+  }
+  return std::ranges::count(addresses, HADDR_UNDEF) == 0 ? addresses : std::vector<haddr_t>();
+}
+
+/// The dataset may be a link into another file. Gives nothing if a user block shifts that file's addresses.
+std::optional<std::string> path_of(hid_t dataset) {
+  hsize_t user_block_bytes = 0;
+  H5Pget_userblock(Handle(H5Fget_create_plist(Handle(H5Iget_file_id(dataset), "find a file")), "find a file"),
+                   &user_block_bytes);
+  std::string path(check(H5Fget_name(dataset, nullptr, 0), "find a file"), '\0');
+  H5Fget_name(dataset, path.data(), path.size() + 1);
+  return user_block_bytes == 0 ? std::optional(path) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::size_t> read_pages(const File& file, const BulkTarget& target, const std::vector<bool>& wanted,
+                                      int threads) {
+  const Handle dataset = file.dataset(target.dataset);
+  const std::vector<haddr_t> addresses = piece_addresses(dataset, file.shape({target.dataset}), target.memory_type);
+  const std::optional<std::string> path = addresses.empty() ? std::nullopt : path_of(dataset);
+  if (!path) {
+    return std::nullopt;
+  }
+  constexpr std::size_t kLongestRun = std::size_t{1} << 20;
+  const std::size_t piece_bytes = target.bytes.size() / addresses.size();
+  std::vector<std::pair<std::size_t, std::size_t>> runs;
+  std::size_t bytes = 0;
+  for (std::size_t begin = 0, end = 0; begin < target.bytes.size(); begin = end) {
+    end = std::min((begin / kPageBytes + 1) * kPageBytes, (begin / piece_bytes + 1) * piece_bytes);
+    if (!wanted[begin / kPageBytes]) {
+      continue;
+    }
+    if (runs.empty() || runs.back().second != begin || begin % piece_bytes == 0 ||
+        begin - runs.back().first >= kLongestRun) {
+      runs.emplace_back(begin, begin);
+    }
+    runs.back().second = end;
+    bytes += end - begin;
+  }
+  const OpenFile source(*path, O_RDONLY);
+  parallel_for(runs.size(), threads, [&](std::size_t run) {
+    const auto [begin, end] = runs[run];
+    source.read(addresses[begin / piece_bytes] + begin % piece_bytes, target.bytes.subspan(begin, end - begin));
+  });
+  return bytes;
+}
+
+}  // namespace slowlight::hdf5

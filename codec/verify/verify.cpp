@@ -1,0 +1,190 @@
+#include "codec/verify/verify.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+#include <utility>
+
+#include "base/parallel_for.hpp"
+#include "codec/decode/tile_decoder.hpp"
+#include "codec/format/scale_regions.hpp"
+
+namespace slowlight {
+namespace {
+
+constexpr double kBroken = std::numeric_limits<double>::infinity();
+
+/// The promise of docs/archive.md for one state of one part, stated apart from the encoder's own check.
+class BoundCheck {
+ public:
+  BoundCheck(const CodecSettings& settings, const MeshPart& part, const PartCoding& coding, int state_in_group)
+      : bound_(settings.bound),
+        part_(part),
+        coding_(coding),
+        state_(state_in_group),
+        weights_(expand_weights(coding.log_weights, part.tiling)) {
+    for (int channel = 0; channel < part.channel_count(); ++channel) {
+      regions_.emplace_back(settings, part, channel);
+    }
+  }
+
+  /// The error as a share of its bound. `truth` points at the cell in the tile's first channel.
+  double share(int tile, int cell, int channel, const double* truth, double decoded) const {
+    const std::size_t cells = part_.tiling.tile_cells();
+    const double value = truth[channel * cells];
+    const Rule rule = coding_.rules[channel];
+    if (std::bit_cast<std::uint64_t>(value) == std::bit_cast<std::uint64_t>(decoded)) {
+      return 0;
+    }
+    if (!std::isfinite(value) || !std::isfinite(decoded) || value == 0 || rule == Rule::kWhole ||
+        (is_logarithmic(rule) && (value < 0 || decoded <= 0))) {
+      return kBroken;
+    }
+    if (is_paper(rule)) {
+      const ScaleRegions& regions = regions_[channel];
+      const double step = coding_.scales[channel][state_ * regions.count + regions.region_of(part_.tiling, tile, cell)];
+      return rule == Rule::kPaperLog
+                 ? std::abs(std::log2(decoded / value)) / (0.52 * step + 0x1p-20 * (1 + std::abs(std::log2(value))))
+                 : std::abs(decoded - value) / (0.52 * step + 0x1p-21 * std::abs(value));
+    }
+    if (rule != Rule::kVector || channel < 2) {
+      return std::abs(decoded - value) / (bound_ * std::abs(value));
+    }
+    const std::size_t first = channel < 5 ? 2 : 5;
+    const auto weights = metric_weights<float>({.tiling = part_.tiling, .weights = weights_.data()}, tile, cell);
+    const double length =
+        std::sqrt(square(weights[0] * truth[first * cells]) + square(weights[1] * truth[(first + 1) * cells]) +
+                  square(weights[2] * truth[(first + 2) * cells]));
+    return std::abs(decoded - value) /
+           (bound_ * (std::isfinite(length) && length > 0 ? length / weights[channel - first] : std::abs(value)));
+  }
+
+ private:
+  double bound_;
+  const MeshPart& part_;
+  const PartCoding& coding_;
+  int state_;
+  std::vector<float> weights_;
+  std::vector<ScaleRegions> regions_;
+};
+
+struct Worst {
+  double share = 0;
+  int channel = 0;
+  double value = 0, decoded = 0;
+};
+
+Worst check_part(const BoundCheck& bound, const MeshPart& part, const DumpValues& original, const DumpValues& restored,
+                 int threads) {
+  std::vector<Worst> by_tile(part.tiling.tile_count());
+  parallel_for(by_tile.size(), threads, [&](std::size_t index) {
+    const auto tile = static_cast<int>(index);
+    const int cells = part.tiling.tile_cells();
+    std::vector<double> truth(part.channels.size() * cells);
+    std::vector<double> decoded(truth.size());
+    original.gather(part, tile, truth.data());
+    restored.gather(part, tile, decoded.data());
+    const TileCells places(original.layout.blocks, part, tile);
+    for (int cell = 0; cell < cells; ++cell) {
+      for (int channel = 0; channel < part.channel_count() && (places.is_plain() || places.owns(cell)); ++channel) {
+        const int at = channel * cells + cell;
+        if (const double share = bound.share(tile, cell, channel, &truth[cell], decoded[at]);
+            share > by_tile[tile].share) {
+          by_tile[tile] = {share, channel, truth[at], decoded[at]};
+        }
+      }
+    }
+  });
+  return std::ranges::max(by_tile, {}, &Worst::share);
+}
+
+DumpCheck check_dump(const Archive& archive, const FileHeader& header, const RestoredState& restored,
+                     const DumpEntry& dump, int threads) {
+  const Manifest& manifest = archive.manifest();
+  const FileId file = archive.file_of(restored.state);
+  DumpCheck check{dump, file.is_anchor};
+  const std::optional<FileStamp> stamp = stamp_of(dump.path);
+  DumpValues original{manifest.layout};
+  with_open_dump(dump, manifest.simulation, [&](const hdf5::File& source, const DumpHeader& found) {
+    original.read(source, found.layout, threads);
+  });
+  for (std::size_t field = 0; field < original.fields.size(); ++field) {
+    check.values += original.fields[field].size() / size_of(manifest.layout.fields[field].type);
+    if (file.is_anchor ? original.fields[field] != restored.values.fields[field]
+                       : original.fields[field].size() != restored.values.fields[field].size()) {
+      check.fault =
+          fmt::format("'{}' differs from the archive in {}", dump.path.string(), manifest.layout.fields[field].dataset);
+    }
+  }
+  for (std::size_t index = 0; index < archive.parts().size() && !file.is_anchor && check.fault.empty(); ++index) {
+    const MeshPart& part = archive.parts()[index];
+    const BoundCheck bound(manifest.settings, part, header.parts[index].coding,
+                           restored.state - manifest.anchor_states[file.number]);
+    const Worst worst = check_part(bound, part, original, restored.values, threads);
+    check.worst_share = std::max(check.worst_share, worst.share);
+    if (worst.share > 1) {
+      const ChannelPlace place = part.channels[worst.channel];
+      check.fault = fmt::format("'{}' has {} in {} (component {}) where the archive has {}, which is outside the bound",
+                                dump.path.string(), worst.value, manifest.layout.fields[place.field].dataset,
+                                place.component, worst.decoded);
+    }
+  }
+  if (check.fault.empty() && restored.record.skeleton.is_complete && dump.path.filename() == restored.record.name &&
+      restored.record.source_checksum == checksum_of_file(dump.path) && stamp == stamp_of(dump.path)) {
+    check.dispensable = stamp;
+  }
+  return check;
+}
+
+}  // namespace
+
+std::vector<std::string> verify_archive(const Archive& archive, Device& device, Reporter& reporter) {
+  std::set<std::string> faults;
+  const std::vector<FileId> files = archive.files();
+  TileDecoder decoder(archive, device);
+  for (std::size_t done = 0; done < files.size(); ++done) {
+    // A group's own checksums are read first, since it cannot be decoded if an anchor is damaged.
+    try {
+      archive.records(files[done]);
+      const std::unique_ptr<UnitFile> file = archive.open(files[done]);
+      for (int part = 0; part < std::ssize(archive.parts()); ++part) {
+        archive.blaming(files[done], [&] { file->read_units(part, all_tiles(archive.parts()[part].tiling)); });
+      }
+      for (int part = 0; part < std::ssize(archive.parts()); ++part) {
+        decoder.decode_all(part, archive.states_in(files[done]), [](const DecodedTiles&) {});
+      }
+    } catch (const InputError& fault) {
+      faults.insert(fault.what());
+    }
+    reporter.progress("Verifying", static_cast<double>(done + 1) / static_cast<double>(files.size()),
+                      fmt::format("{} of {} files", done + 1, files.size()));
+  }
+  return {faults.begin(), faults.end()};
+}
+
+std::vector<DumpCheck> check_against(const Archive& archive, std::span<const DumpEntry> dumps, Device& device,
+                                     Reporter& reporter) {
+  std::vector<DumpCheck> checks;
+  StateCursor cursor(archive, device);
+  std::optional<FileId> open_id;
+  std::unique_ptr<UnitFile> open_file;
+  for (const DumpEntry& dump : dumps) {
+    const std::optional<int> state = archive.state_at(dump.time_tg);
+    if (!state) {
+      checks.push_back({dump, false, 0, 0,
+                        fmt::format("'{}' (t = {:.3f} M) is not in the archive", dump.path.string(), dump.time_tg)});
+      continue;
+    }
+    if (const FileId file = archive.file_of(*state); std::exchange(open_id, file) != file) {
+      open_file = archive.open(file);
+    }
+    checks.push_back(check_dump(archive, open_file->header(), cursor.at(*state), dump, device.threads()));
+    reporter.progress("Comparing", static_cast<double>(checks.size()) / static_cast<double>(dumps.size()),
+                      fmt::format("{} of {} dumps", checks.size(), dumps.size()));
+  }
+  return checks;
+}
+
+}  // namespace slowlight

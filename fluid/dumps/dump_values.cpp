@@ -1,0 +1,187 @@
+#include "fluid/dumps/dump_values.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/hdf5/partial_read.hpp"
+
+namespace slowlight {
+namespace {
+
+constexpr int kRow = 8;
+
+template <class T>
+T stored_at(const Bytes& bytes, std::size_t offset) {
+  T value;
+  std::memcpy(&value, &bytes[offset * sizeof(T)], sizeof(T));
+  return value;
+}
+
+template <class T>
+void store_at(Bytes& bytes, std::size_t offset, T value) {
+  std::memcpy(&bytes[offset * sizeof(T)], &value, sizeof(T));
+}
+
+template <class T>
+void copy_row(const float* source, std::size_t source_stride, T* target, std::size_t target_stride) {
+  if (source_stride == 1 && target_stride == 1) {
+    std::copy_n(source, kRow, target);
+    return;
+  }
+  for (std::size_t column = 0; column < kRow; ++column) {
+    target[column * target_stride] = source[column * source_stride];
+  }
+}
+
+}  // namespace
+
+DumpLayout with_fields(const DumpLayout& layout, const std::vector<std::string>& datasets) {
+  DumpLayout result{.blocks = layout.blocks, .primitives = layout.primitives};
+  for (int field = 0; field < std::ssize(layout.fields); ++field) {
+    bool is_kept = std::ranges::count(datasets, layout.fields[field].dataset) > 0;
+    for (int channel = 0; channel < kChannels; ++channel) {
+      if (layout.primitives[channel].field == field) {
+        result.primitives[channel].field = static_cast<int>(result.fields.size());
+        is_kept = true;
+      }
+    }
+    if (is_kept) {
+      result.fields.push_back(layout.fields[field]);
+    }
+  }
+  return result;
+}
+
+DumpValues::Pages DumpValues::pages_of(const MeshPart& part, std::span<const int> tiles) const {
+  Pages pages;
+  for (const FieldLayout& field : layout.fields) {
+    pages.emplace_back(layout.bytes_of(field) / hdf5::kPageBytes + 1);
+  }
+  for (const int tile : tiles) {
+    const TileCells cells(layout.blocks, part, tile);
+    for (const ChannelPlace& channel : part.channels) {
+      const FieldLayout& field = layout.fields[channel.field];
+      const auto page = [&](int cell) {
+        return (channel.component * field.component_stride + cells.offset(field, cell)) * size_of(field.type) /
+               hdf5::kPageBytes;
+      };
+      // Within one block, a row lies between its ends; but only a row that runs along the file lies close together.
+      const int stride = cells.is_plain() && field.cell_strides[0] == 1 ? kRow : 1;
+      for (int cell = 0; cell < part.tiling.tile_cells(); cell += stride) {
+        pages[channel.field][page(cell)] = true;
+        pages[channel.field][page(cell + stride - 1)] = true;
+      }
+    }
+  }
+  return pages;
+}
+
+DumpValues::ReadResult DumpValues::read(const hdf5::File& file, const DumpLayout& found, int threads,
+                                        const Pages& pages) {
+  fields.resize(layout.fields.size());
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    fields[index].resize(
+        std::ranges::count(found.fields, layout.fields[index]) > 0 ? layout.bytes_of(layout.fields[index]) : 0);
+  }
+  const bool has_fluid =
+      std::ranges::none_of(layout.primitives, [&](ChannelPlace place) { return fields[place.field].empty(); });
+  if (found.blocks != layout.blocks || !has_fluid) {
+    throw hdf5::Error("its blocks, or the precision of its fields, differ from those of the earlier dumps");
+  }
+  ReadResult result{0, true};
+  std::vector<hdf5::BulkTarget> targets;
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    const hdf5::BulkTarget target{layout.fields[index].dataset, memory_type(layout.fields[index].type), fields[index]};
+    if (target.bytes.empty()) {
+      continue;
+    }
+    if (const auto bytes = pages.empty() ? std::nullopt : hdf5::read_pages(file, target, pages[index], threads)) {
+      result = {result.bytes + *bytes, false};
+    } else {
+      targets.push_back(target);
+    }
+  }
+  result.bytes += hdf5::read_in_bulk(file, targets, threads);
+  return result;
+}
+
+double DumpValues::value(int field, std::size_t offset) const {
+  switch (layout.fields[field].type) {
+    case ValueType::kFloat32:
+      return stored_at<float>(fields[field], offset);
+    case ValueType::kFloat64:
+      return stored_at<double>(fields[field], offset);
+    default:
+      return stored_at<std::int32_t>(fields[field], offset);
+  }
+}
+
+void DumpValues::put(int field, std::size_t offset, float value) {
+  switch (layout.fields[field].type) {
+    case ValueType::kFloat32:
+      return store_at(fields[field], offset, value);
+    case ValueType::kFloat64:
+      // Machines widen a NaN differently, so all become the same one.
+      return store_at(fields[field], offset, std::isnan(value) ? std::bit_cast<double>(0x7FF8000000000000ULL) : value);
+    default:
+      return store_at(fields[field], offset, static_cast<std::int32_t>(clamp(value, -0x1p30F, 0x1p30F)));
+  }
+}
+
+template <class T>
+void DumpValues::gather(const MeshPart& part, int tile, T* target) const {
+  const TileCells cells(layout.blocks, part, tile);
+  const int count = part.tiling.tile_cells();
+  for (const ChannelPlace& channel : part.channels) {
+    const FieldLayout& field = layout.fields[channel.field];
+    const Bytes& bytes = fields[channel.field];
+    const std::size_t origin = channel.component * field.component_stride;
+    const bool is_single = field.type == ValueType::kFloat32;
+    if (bytes.empty()) {
+      std::fill_n(target, count, 0);
+    } else if (cells.is_plain() && is_single) {
+      for (int row = 0; row < count; row += kRow) {
+        copy_row(reinterpret_cast<const float*>(bytes.data()) + origin + cells.offset(field, row),
+                 field.cell_strides[0], target + row, 1);
+      }
+    } else {
+      for (int cell = 0; cell < count; ++cell) {
+        const std::size_t at = origin + cells.offset(field, cell);
+        // A float does not go by way of double, which would change the bits of a signalling NaN.
+        target[cell] = part.kind == MeshPart::Kind::kGhosts && !cells.owns(cell) ? T{0}
+                       : is_single ? static_cast<T>(stored_at<float>(bytes, at))
+                                   : static_cast<T>(value(channel.field, at));
+      }
+    }
+    target += count;
+  }
+}
+template void DumpValues::gather(const MeshPart&, int, float*) const;
+template void DumpValues::gather(const MeshPart&, int, double*) const;
+
+void DumpValues::scatter(const MeshPart& part, int tile, const float* source) {
+  const TileCells cells(layout.blocks, part, tile);
+  const int count = part.tiling.tile_cells();
+  for (const ChannelPlace& channel : part.channels) {
+    const FieldLayout& field = layout.fields[channel.field];
+    Bytes& bytes = fields[channel.field];
+    const std::size_t origin = channel.component * field.component_stride;
+    if (bytes.empty()) {
+      // The dump lacks this field, or it was not asked for.
+    } else if (cells.is_plain() && field.type == ValueType::kFloat32) {
+      for (int row = 0; row < count; row += kRow) {
+        copy_row(source + row, 1, reinterpret_cast<float*>(bytes.data()) + origin + cells.offset(field, row),
+                 field.cell_strides[0]);
+      }
+    } else {
+      for (int cell = 0; cell < count; ++cell) {
+        if (cells.owns(cell)) {
+          put(channel.field, origin + cells.offset(field, cell), source[cell]);
+        }
+      }
+    }
+    source += count;
+  }
+}
+
+}  // namespace slowlight

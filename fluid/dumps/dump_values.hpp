@@ -1,0 +1,53 @@
+#pragma once
+
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "fluid/dumps/dump_series.hpp"
+#include "fluid/dumps/mesh_part.hpp"
+
+namespace slowlight {
+
+/// The fields of one dump in memory, as the file lays them out.
+struct DumpValues {
+  DumpLayout layout;
+  std::vector<Bytes> fields;  ///< empty for those that are absent
+
+  struct ReadResult {
+    std::size_t bytes;
+    bool is_whole;
+  };
+  /// For each field, the pages of its bytes that are wanted.
+  using Pages = std::vector<std::vector<bool>>;
+
+  /// Reads those fields of `layout` that the file, whose own layout is `found`, holds in the same form. Given `pages`,
+  /// it reads no more than those of an uncompressed field.
+  ReadResult read(const hdf5::File& file, const DumpLayout& found, int threads, const Pages& pages = {});
+  Pages pages_of(const MeshPart& part, std::span<const int> tiles) const;
+
+  double value(int field, std::size_t offset) const;
+  void put(int field, std::size_t offset, float value);
+  /// Writes [channel][cell], as float or double. Absent fields, and the inside of a part of ghost zones, read as zero.
+  template <class T>
+  void gather(const MeshPart& part, int tile, T* target) const;
+  void scatter(const MeshPart& part, int tile, const float* source);
+};
+
+/// The layout with the primitives and the named datasets alone.
+DumpLayout with_fields(const DumpLayout& layout, const std::vector<std::string>& datasets);
+
+/// Opens a listed dump for `use(file, header)`. Any fault, or a change since it was listed, becomes an InputError.
+template <class Use>
+auto with_open_dump(const DumpEntry& dump, const Simulation& simulation, const Use& use) {
+  try {
+    const hdf5::File file = hdf5::File::open(dump.path);
+    const DumpHeader header = read_dump_header(file);
+    if (header.time_tg != dump.time_tg || find_difference(header.simulation, simulation)) {
+      throw hdf5::Error("it has been rewritten since the folder was listed");
+    }
+    return use(file, header);
+  } catch (const hdf5::Error& cause) {
+    throw InputError(explain_bad_dump(dump.path, cause));
+  }
+}
+
+}  // namespace slowlight

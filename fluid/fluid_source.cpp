@@ -1,0 +1,24 @@
+#include "fluid/fluid_source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/files.hpp"
+
+namespace slowlight {
+
+StateRange states_around(const std::vector<double>& times_tg, double time_tg) {
+  constexpr double kSameTimeTg = 1e-9;  // the camera's clock rounds
+  const int later =
+      std::min(static_cast<int>(std::ranges::lower_bound(times_tg, time_tg - kSameTimeTg) - times_tg.begin()),
+               static_cast<int>(times_tg.size()) - 1);
+  return {later > 0 && times_tg[later] > time_tg + kSameTimeTg ? later - 1 : later, later};
+}
+
+std::string FluidCatalog::digest_of(StateRange states) const {
+  const auto* first = reinterpret_cast<const std::uint8_t*>(&digests[states.first]);
+  return fmt::format("{:016x}", checksum({first, states.count() * sizeof(std::uint64_t)}));
+}
+
+}  // namespace slowlight

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "base/reporter.hpp"
+#include "fluid/grid/simulation.hpp"
+#include "kernels/analytic/analytic_model.hpp"
+#include "kernels/grid/primitives.hpp"
+#include "kernels/platform/device.hpp"
+
+namespace slowlight {
+
+/// Consecutive states, both ends included.
+struct StateRange {
+  int first = 0, last = 0;
+
+  int count() const { return last - first + 1; }
+  bool operator==(const StateRange&) const = default;
+};
+
+/// The one or two states that make up a time.
+StateRange states_around(const std::vector<double>& times_tg, double time_tg);
+
+/// What a source holds.
+struct FluidCatalog {
+  Simulation simulation;
+  Tiling tiling;
+  std::vector<double> times_tg;  ///< rising
+  /// The states at which groups meet, from the first state to the last. A group is loaded as a whole.
+  std::vector<int> group_edges;
+  /// Whether loading a few states of a group costs as much as loading all.
+  bool decodes_whole_groups = false;
+  std::size_t stored_bytes = 0;
+  /// For each state, a number that changes when its file does.
+  std::vector<std::uint64_t> digests;
+  /// If there is one, kernels evaluate it, and nothing is loaded.
+  AnalyticModel analytic;
+
+  std::string digest_of(StateRange states) const;
+  bool is_analytic() const { return analytic.kind != AnalyticModel::Kind::kNone; }
+};
+
+/// Some of the requested tiles and states, on the device until the receiver returns.
+struct LoadedPart {
+  PrimitiveTiles primitives;
+  int first_slot;  ///< the place of its first tile in the request
+  int first_state;
+  bool is_entropy = false;  ///< the `electron_field`, as one channel; it comes before the same cells' primitives
+};
+
+struct LoadCost {
+  std::size_t host_bytes, device_bytes;
+};
+
+struct ReadCounts {
+  std::size_t bytes = 0;
+  std::size_t tiles = 0;  ///< each through the states of one load
+};
+
+/// The renderer's only view of fluid.
+class FluidSource {
+ public:
+  using Receiver = std::function<void(const LoadedPart&)>;
+
+  virtual ~FluidSource() = default;
+  virtual const FluidCatalog& catalog() const = 0;
+  /// The working memory of loads of at most this many tiles.
+  virtual LoadCost load_cost(std::size_t tiles) const = 0;
+  /// About what a load would read from disk, if it followed that of the states before.
+  virtual std::size_t estimate_bytes(StateRange states, std::span<const int> tiles) const = 0;
+  /// `states` lie within one group, and `tiles` rise. Each tile's states arrive in order.
+  virtual void load(StateRange states, std::span<const int> tiles, const Receiver& receive) = 0;
+  /// Does the host's share of a load that will come next, while the device is busy.
+  virtual void prefetch(StateRange states, std::span<const int> tiles) = 0;
+  virtual ReadCounts counts() const = 0;
+};
+
+}  // namespace slowlight

@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "fluid/readers/dump_header.hpp"
+#include "fluid/readers/header_physics.hpp"
+
+namespace slowlight {
+namespace {
+
+using hdf5::Error;
+
+Coordinates read_coordinates(const hdf5::File& file, double inner_edge) {
+  const std::string metric(trimmed(file.text({"header/metric"})));
+  const auto system = coordinate_system_named(metric);
+  if (!system || system == CoordinateSystem::kWks) {
+    throw Error("its metric is '" + metric + "', and only EKS, MKS, MMKS and FMKS are supported");
+  }
+  // Writers disagree on whether the group of FMKS is named after the metric.
+  std::string group = "header/geom/" + lower_case(metric);
+  for (const char* other : {"header/geom/mmks", "header/geom/fmks"}) {
+    if (!file.has({group}) && system == CoordinateSystem::kFmks && file.has({other})) {
+      group = other;
+    }
+  }
+  const auto number = [&](const char* name) { return file.value<double>({group + "/" + name}); };
+  Coordinates coordinates{.system = *system, .spin = number("a")};
+  if (system != CoordinateSystem::kEks) {
+    coordinates.hslope = number("hslope");
+  }
+  if (system == CoordinateSystem::kFmks) {
+    coordinates.mks_smooth = number("mks_smooth");
+    coordinates.poly_xt = number("poly_xt");
+    coordinates.poly_alpha = number("poly_alpha");
+    coordinates.fmks_zero_point = inner_edge;
+  }
+  return coordinates;
+}
+
+Simulation read_iharm_simulation(const hdf5::File& file) {
+  Simulation simulation;
+  for (int axis = 0; axis < 3; ++axis) {
+    simulation.cells[axis] = file.value<int>({fmt::format("header/n{}", axis + 1)});
+    simulation.start[axis] = file.value<double>({fmt::format("header/geom/startx{}", axis + 1)});
+    simulation.step[axis] = file.value<double>({fmt::format("header/geom/dx{}", axis + 1)});
+  }
+  simulation.coordinates = read_coordinates(file, simulation.start[0]);
+  simulation.gamma = file.value<double>({"header/gam"});
+  if (file.has({"header/gam_e"})) {
+    simulation.gamma_electrons = file.value<double>({"header/gam_e"});
+    simulation.gamma_ions = file.value<double>({"header/gam_p"});
+  }
+  return simulation;
+}
+
+/// The layout of a dataset shaped [n1, n2, n3] or [n1, n2, n3, component].
+std::optional<FieldLayout> read_field(const hdf5::File& file, const std::string& name, const Index3& cells) {
+  if (!file.is_dataset(name)) {
+    return std::nullopt;
+  }
+  const hdf5::Shape shape = file.shape({name});
+  if (shape.size() < 3 || shape.size() > 4 ||
+      hdf5::Shape(cells.begin(), cells.end()) != hdf5::Shape(shape.begin(), shape.begin() + 3)) {
+    return std::nullopt;
+  }
+  const std::optional<ValueType> type = stored_type(file, name);
+  const std::size_t components = shape.size() == 4 ? shape[3] : 1;
+  if (!type || components < 1 || components > 256) {
+    return std::nullopt;
+  }
+  return FieldLayout{.dataset = name,
+                     .type = *type,
+                     .components = static_cast<int>(components),
+                     .block_size = cells,
+                     .component_stride = 1,
+                     .cell_strides = {components * cells[2] * cells[1], components * cells[2], components}};
+}
+
+}  // namespace
+
+DumpHeader read_iharm_header(const hdf5::File& file) {
+  DumpHeader header{
+      .format = DumpFormat::kIharm, .time_tg = file.value<double>({"t"}), .simulation = read_iharm_simulation(file)};
+  const auto prims = read_field(file, "prims", header.simulation.cells);
+  if (!prims || prims->components < kChannels || prims->type == ValueType::kInt32) {
+    throw Error("its prims are not real numbers shaped [n1, n2, n3, 8 or more]");
+  }
+  read_iharm_physics(file, prims->components, header.simulation);
+  header.layout.fields = {*prims};
+  for (int channel = 0; channel < kChannels; ++channel) {
+    header.layout.primitives[channel] = {0, channel};
+  }
+  for (const std::string group : {"", "extras/"}) {
+    if (!file.has({"/" + group})) {
+      continue;
+    }
+    for (const std::string& name : file.children("/" + group)) {
+      if (auto field = read_field(file, group + name, header.simulation.cells); field && field->dataset != "prims") {
+        header.layout.fields.push_back(std::move(*field));
+      }
+    }
+  }
+  return header;
+}
+
+}  // namespace slowlight

@@ -1,0 +1,12 @@
+#include "kernels/grid/mark_footprint.hpp"
+#include "kernels/platform/backend.hpp"
+#include "kernels/spacetime/find_slow_legs.hpp"
+#include "kernels/spacetime/trace_rays.hpp"
+
+namespace slowlight {
+
+SLOWLIGHT_COMPILE_KERNEL(TraceRays);
+SLOWLIGHT_COMPILE_KERNEL(FindSlowLegs);
+SLOWLIGHT_COMPILE_KERNEL(MarkFootprint);
+
+}  // namespace slowlight
