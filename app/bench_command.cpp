@@ -2,7 +2,7 @@
 
 #include "app/commands.hpp"
 #include "base/files.hpp"
-#include "grrt/bench/bench.hpp"
+#include "bench/bench.hpp"
 
 namespace slowlight {
 

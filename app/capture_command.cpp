@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "app/commands.hpp"
-#include "grrt/capture/capture_run.hpp"
+#include "grrt/pipeline/capture/capture_run.hpp"
 
 namespace slowlight {
 

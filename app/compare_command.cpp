@@ -3,7 +3,7 @@
 #include "app/cluster.hpp"
 #include "app/commands.hpp"
 #include "base/errors.hpp"
-#include "grrt/compare/compare_run.hpp"
+#include "grrt/pipeline/compare/compare_run.hpp"
 
 namespace slowlight {
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "app/commands.hpp"
-#include "grrt/capture/capture_run.hpp"
-#include "grrt/describe.hpp"
+#include "app/describe.hpp"
+#include "grrt/pipeline/capture/capture_run.hpp"
 
 namespace slowlight {
 

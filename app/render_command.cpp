@@ -2,7 +2,7 @@
 
 #include "app/cluster.hpp"
 #include "app/commands.hpp"
-#include "grrt/run/render_run.hpp"
+#include "grrt/pipeline/render_run.hpp"
 
 namespace slowlight {
 

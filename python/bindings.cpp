@@ -7,7 +7,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "codec/decode/field_reader.hpp"
-#include "grrt/run/frame_stream.hpp"
+#include "grrt/pipeline/frame_stream.hpp"
 
 namespace slowlight {
 namespace {

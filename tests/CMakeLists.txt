@@ -6,7 +6,7 @@ target_link_libraries(fault_injector PRIVATE ${CMAKE_DL_LIBS})
 
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
 add_executable(slowlight_tests ${sources} support/support.cpp)
-target_link_libraries(slowlight_tests PRIVATE slowlight_grrt GTest::gmock_main Eigen3::Eigen)
+target_link_libraries(slowlight_tests PRIVATE slowlight_bench GTest::gmock_main Eigen3::Eigen)
 target_compile_options(slowlight_tests PRIVATE -O1 -Wno-error)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # its bug 105593, through Eigen
   set_source_files_properties(kernels/magnus_step_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "grrt/camera/camera_rays.hpp"
+#include "grrt/render/camera/camera_rays.hpp"
 #include "grrt/render/frame.hpp"
-#include "grrt/source/plasma_model.hpp"
+#include "grrt/render/plasma_model.hpp"
 
 namespace slowlight {
 

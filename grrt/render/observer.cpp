@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "grrt/camera/supersampling.hpp"
+#include "grrt/render/camera/supersampling.hpp"
 #include "grrt/render/pixel_error.hpp"
 #include "grrt/render/sampled_errors.hpp"
 

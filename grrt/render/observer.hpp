@@ -1,7 +1,7 @@
 #pragma once
 
-#include "grrt/plan/memory_plan.hpp"
 #include "grrt/render/outer_light.hpp"
+#include "grrt/render/plan/memory_plan.hpp"
 #include "grrt/render/step_check.hpp"
 
 namespace slowlight {

@@ -5,7 +5,7 @@
 // For the corners of a square of rays, a - b - c + d vanishes on any slope, and for features that the rays do not
 // resolve it scatters as much as their sum does. The sum of its squares is the flux's scatter.
 
-#include "grrt/camera/ray_pattern.hpp"
+#include "grrt/render/camera/ray_pattern.hpp"
 #include "grrt/render/frame.hpp"
 
 namespace slowlight {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "grrt/plan/timeline.hpp"
+#include "grrt/render/plan/timeline.hpp"
 #include "kernels/spacetime/trace_rays.hpp"
 #include "kernels/transfer/transfer_job.hpp"
 

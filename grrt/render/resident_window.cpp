@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "base/stopwatch.hpp"
-#include "grrt/plan/timeline.hpp"
+#include "grrt/render/plan/timeline.hpp"
 #include "kernels/platform/launch.hpp"
 
 namespace slowlight {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "fluid/bad_cells.hpp"
-#include "grrt/plan/histories.hpp"
+#include "grrt/render/plan/histories.hpp"
 #include "kernels/plasma/measure_accretion.hpp"
 #include "kernels/platform/device_array.hpp"
 #include "kernels/transfer/transfer_job.hpp"

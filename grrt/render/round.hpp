@@ -3,7 +3,7 @@
 #include <deque>
 #include <functional>
 
-#include "grrt/camera/grid_table.hpp"
+#include "grrt/render/camera/grid_table.hpp"
 #include "grrt/render/observer.hpp"
 #include "grrt/render/render_statistics.hpp"
 

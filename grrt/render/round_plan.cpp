@@ -7,7 +7,7 @@
 
 #include "base/files.hpp"
 #include "base/host_memory.hpp"
-#include "grrt/camera/supersampling.hpp"
+#include "grrt/render/camera/supersampling.hpp"
 #include "grrt/render/round.hpp"
 
 namespace slowlight {

@@ -2,8 +2,8 @@
 
 // What a sample of pixels tells of a whole image. Each image here is a list of the sample's pixels.
 
-#include "grrt/camera/pixel_sample.hpp"
 #include "grrt/render/frame.hpp"
+#include "grrt/render/pixel_sample.hpp"
 
 namespace slowlight {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "grrt/camera/pixel_sample.hpp"
-#include "grrt/plan/histories.hpp"
-#include "grrt/plan/timeline.hpp"
+#include "grrt/render/pixel_sample.hpp"
+#include "grrt/render/plan/histories.hpp"
+#include "grrt/render/plan/timeline.hpp"
 
 namespace slowlight {
 

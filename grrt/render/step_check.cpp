@@ -1,6 +1,6 @@
 #include "grrt/render/step_check.hpp"
 
-#include "grrt/camera/supersampling.hpp"
+#include "grrt/render/camera/supersampling.hpp"
 #include "grrt/render/sampled_errors.hpp"
 
 namespace slowlight {

@@ -2,8 +2,8 @@
 #include <regex>
 
 #include "base/text.hpp"
-#include "grrt/bench/synthetic_flow.hpp"
-#include "grrt/output/ipole_image.hpp"
+#include "bench/synthetic_flow.hpp"
+#include "grrt/products/ipole_image.hpp"
 #include "tests/support/support.hpp"
 
 namespace slowlight {

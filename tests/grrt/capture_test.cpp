@@ -1,10 +1,10 @@
 #include <numeric>
 
-#include "grrt/capture/capture_reader.hpp"
-#include "grrt/capture/capture_writer.hpp"
-#include "grrt/capture/row_transfer.hpp"
+#include "grrt/pipeline/capture/row_transfer.hpp"
+#include "grrt/pipeline/open_source.hpp"
+#include "grrt/products/capture/capture_reader.hpp"
+#include "grrt/products/capture/capture_writer.hpp"
 #include "grrt/render/renderer.hpp"
-#include "grrt/source/open_source.hpp"
 #include "tests/support/support.hpp"
 
 namespace slowlight {

@@ -1,6 +1,6 @@
 // Each reference's `limit` is a converged image from an independent integrator, which ipole confirms.
 
-#include "grrt/output/ipole_image.hpp"
+#include "grrt/products/ipole_image.hpp"
 #include "tests/support/support.hpp"
 
 namespace slowlight {

@@ -1,4 +1,4 @@
-#include "grrt/bench/synthetic_flow.hpp"
+#include "bench/synthetic_flow.hpp"
 #include "tests/support/support.hpp"
 
 namespace slowlight {

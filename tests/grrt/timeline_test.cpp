@@ -1,4 +1,4 @@
-#include "grrt/plan/timeline.hpp"
+#include "grrt/render/plan/timeline.hpp"
 
 #include "tests/support/support.hpp"
 

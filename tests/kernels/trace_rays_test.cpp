@@ -1,4 +1,4 @@
-#include "grrt/camera/camera_rays.hpp"
+#include "grrt/render/camera/camera_rays.hpp"
 #include "tests/support/support.hpp"
 
 namespace slowlight {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "grrt/source/plasma_model.hpp"
+#include "grrt/render/plasma_model.hpp"
 
 namespace slowlight {
 

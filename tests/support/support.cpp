@@ -2,10 +2,10 @@
 
 #include <sys/wait.h>
 
+#include "bench/synthetic_flow.hpp"
 #include "fluid/dumps/dump_writer.hpp"
-#include "grrt/bench/synthetic_flow.hpp"
+#include "grrt/pipeline/open_source.hpp"
 #include "grrt/render/renderer.hpp"
-#include "grrt/source/open_source.hpp"
 
 namespace slowlight {
 namespace {

@@ -1,0 +1,80 @@
+#include "bench/bench.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace slowlight {
+namespace {
+
+std::string processor_name() {
+  std::ifstream table("/proc/cpuinfo");
+  for (std::string line; std::getline(table, line);) {
+    if (line.starts_with("model name")) {
+      return std::string(trimmed(std::string_view(line).substr(line.find(':') + 1)));
+    }
+  }
+  return "unknown";
+}
+
+std::string cell_text(const BenchReport& value) {
+  if (value.is_number_float()) {
+    const double number = value.get<double>();
+    return number >= 100 ? fmt::format("{:.0f}", number) : fmt::format("{:.3g}", number);
+  }
+  return value.is_string() ? value.get<std::string>() : value.is_null() ? "-" : value.dump();
+}
+
+}  // namespace
+
+BenchReport run_bench(const BenchOptions& options, Reporter& reporter) {
+  ScratchFolder scratch(options.folder, "slowlight-bench-");
+  if (options.keeps_files) {
+    scratch.keep();
+    reporter.note(fmt::format("The generated files stay in '{}'.", scratch.path().string()));
+  }
+  const Device device(choose_backend(options.device), options.threads);
+  const SyntheticFlow flow(options.is_small ? Index3{96, 48, 48} : Index3{288, 128, 128}, device.threads());
+  const BenchInput input(scratch.path(), flow, device.threads(), reporter);
+  BenchReport report{
+      {"benchmark", options.name},      {"version", SLOWLIGHT_VERSION},
+      {"processor", processor_name()},  {"threads", device.threads()},
+      {"device", device.description()}, {"cells", fmt::format("{}", fmt::join(flow.simulation().cells, " x "))}};
+  const auto run = options.name == "paper"     ? bench_paper
+                   : options.name == "movie"   ? bench_movie
+                   : options.name == "lanes"   ? bench_lanes
+                   : options.name == "capture" ? bench_capture
+                                               : bench_codec;
+  run({options, scratch.path(), flow, input, reporter}, report);
+  return report;
+}
+
+std::string bench_table(const BenchReport& report) {
+  std::string text;
+  for (const auto& entry : report.items()) {
+    if (entry.key() != "results") {
+      text += fmt::format("{:22} {}\n", entry.key(), cell_text(entry.value()));
+    }
+  }
+  const BenchReport& rows = report.at("results");
+  std::vector<std::string> lines(rows.size() + 1);
+  for (const auto& column : rows.front().items()) {
+    std::vector<std::string> cells{column.key()};
+    for (const BenchReport& row : rows) {
+      cells.push_back(cell_text(row.at(column.key())));
+    }
+    const std::size_t width = std::ranges::max(cells, {}, &std::string::size).size();
+    for (std::size_t line = 0; line < lines.size(); ++line) {
+      lines[line] +=
+          lines[line].empty() ? fmt::format("{:{}}", cells[line], width) : fmt::format("  {:>{}}", cells[line], width);
+    }
+  }
+  return fmt::format("{}\n{}\n", text, fmt::join(lines, "\n"));
+}
+
+}  // namespace slowlight

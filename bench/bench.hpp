@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "bench/bench_input.hpp"
+#include "grrt/config/render_config.hpp"
+
+namespace slowlight {
+
+struct BenchOptions {
+  std::string name;  ///< paper, movie, codec, capture or lanes
+  bool is_small = false;
+  DeviceChoice device = DeviceChoice::kAuto;
+  int threads = 0;
+  std::filesystem::path folder;  ///< a new folder inside it holds the generated files
+  bool keeps_files = false;
+  std::filesystem::path dumps;    ///< for `codec` and `capture`: a real run, in place of the generated one
+  std::filesystem::path program;  ///< renders run as whole processes of it
+};
+
+/// The hardware, the job, and a list of rows under "results".
+using BenchReport = nlohmann::ordered_json;
+
+BenchReport run_bench(const BenchOptions& options, Reporter& reporter);
+std::string bench_table(const BenchReport& report);
+
+/// What each benchmark is given.
+struct BenchContext {
+  const BenchOptions& options;
+  std::filesystem::path folder;
+  const SyntheticFlow& flow;
+  const BenchInput& input;
+  Reporter& reporter;
+};
+
+/// M87* in slow light, with frames 0.5 M apart.
+RenderConfig paper_config(const BenchContext& context, const std::filesystem::path& input, int frames);
+
+void bench_paper(const BenchContext& context, BenchReport& report);
+void bench_movie(const BenchContext& context, BenchReport& report);
+void bench_lanes(const BenchContext& context, BenchReport& report);
+void bench_capture(const BenchContext& context, BenchReport& report);
+void bench_codec(const BenchContext& context, BenchReport& report);
+
+}  // namespace slowlight

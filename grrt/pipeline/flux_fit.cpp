@@ -1,0 +1,316 @@
+#include "grrt/pipeline/flux_fit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "grrt/pipeline/teamwork.hpp"
+#include "grrt/products/stored_image.hpp"
+#include "grrt/render/renderer.hpp"
+
+namespace slowlight {
+namespace {
+
+/// Mass units that are tried together, as the channels of one sweep.
+struct Ladder {
+  int rungs;
+  double spread;  ///< from one rung to the next
+  std::size_t pixels;
+  Quality finest;
+  bool is_calibrated;  ///< over the run's own frames, by a far larger sample at its middle rung
+};
+constexpr Ladder kRoughLadder{8, 4, 256, Quality::kDraft, false};
+constexpr Ladder kFineLadder{3, 1.3, 1024, Quality::kStandard, true};
+constexpr int kMostRounds = 8;
+
+double rounded(double mass_unit_g) { return std::stod(fmt::format("{:.5g}", mass_unit_g)); }
+
+/// The search for one model's mass unit.
+struct Search {
+  std::size_t view;
+  Model* model;
+  FluxTarget target;
+  double centre_g;
+  bool is_done = false;
+  double brightest_jy = 0, brightest_at_g = 0;
+
+  double rung_g(const Ladder& ladder, double rung) const {
+    return centre_g * std::pow(ladder.spread, rung - 0.5 * (ladder.rungs - 1));
+  }
+
+  /// Moves the centre to the lowest mass unit with the target flux, or else towards it.
+  void learn(const Ladder& ladder, std::vector<double> fluxes_jy) {
+    fluxes_jy.erase(std::ranges::find_if(fluxes_jy, [](double flux) { return !std::isfinite(flux); }), fluxes_jy.end());
+    const auto count = static_cast<int>(fluxes_jy.size());
+    for (int rung = 0; rung < count; ++rung) {
+      if (fluxes_jy[rung] > brightest_jy) {
+        brightest_jy = fluxes_jy[rung];
+        brightest_at_g = rung_g(ladder, rung);
+      }
+    }
+    const auto above = static_cast<int>(
+        std::ranges::find_if(fluxes_jy, [&](double flux) { return flux >= target.jansky; }) - fluxes_jy.begin());
+    is_done = above > 0 && above < count && count >= 3;
+    if (!is_done) {
+      centre_g = rung_g(ladder, (above == 0 ? -1 : 1) * (ladder.rungs - 1.5) + 0.5 * (ladder.rungs - 1));
+      return;
+    }
+    // The logarithm of the flux is close to a parabola in that of the mass unit.
+    const int middle = std::min(above, count - 2);
+    const auto excess = [&](int rung) { return std::log(std::max(fluxes_jy[rung] / target.jansky, 1e-6)); };
+    const double slope = 0.5 * (excess(middle + 1) - excess(middle - 1));
+    const double bend = 0.5 * (excess(middle + 1) + excess(middle - 1)) - excess(middle);
+    double low = above - 1 - middle;
+    for (double width = 0.5; width > 1e-6; width /= 2) {
+      low += polynomial(low + width, excess(middle), slope, bend) < 0 ? width : 0;
+    }
+    centre_g = rung_g(ladder, middle + low);
+  }
+
+  std::string failure() const {
+    const std::string cause =
+        brightest_jy == 0 ? "the image stays dark at any mass unit. Check the camera, `sigma_cut` and `r_max`."
+        : brightest_jy >= target.jansky
+            ? "the image is brighter than that at every mass unit tried. Check the flux and its unit."
+            : fmt::format(
+                  "the plasma turns opaque first, and gives at most about {:.2g} Jy, near {:.2g} g. Ask for less, "
+                  "or try hotter electrons (a lower `r_high`), or a wider `fov`.",
+                  brightest_jy, brightest_at_g);
+    return fmt::format("no mass unit gives {:g} Jy at {}: {}", target.jansky, format_frequency(target.frequency_hz),
+                       cause);
+  }
+};
+
+/// A few anchors in fast light, which cost little to read and look much like the frames.
+Timeline rough_timeline(const Timeline& timeline, const FluidCatalog& catalog) {
+  Timeline rough{.light = Light::kFast, .edge_radius_rg = timeline.edge_radius_rg};
+  for (const int sixth : {1, 3, 5}) {
+    const int state =
+        states_around(catalog.times_tg, timeline.simulation_time_tg(timeline.frame_count() * sixth / 6)).first;
+    rough.clock_times_tg.push_back(
+        catalog.times_tg[catalog.decodes_whole_groups ? *(std::ranges::upper_bound(catalog.group_edges, state) - 1)
+                                                      : state]);
+  }
+  rough.clock_times_tg.erase(std::ranges::unique(rough.clock_times_tg).begin(), rough.clock_times_tg.end());
+  return rough;
+}
+
+/// Single hot cells make a sample's flux noisy. They live for a few M, so a long movie evens them out.
+std::size_t calibrating_pixels(const CameraConfig& camera, const Timeline& timeline) {
+  const double lifetimes = std::min<double>(1 + (timeline.clock_times_tg.back() - timeline.clock_times_tg.front()) / 10,
+                                            timeline.frame_count());
+  return static_cast<std::size_t>(std::max(0.07 * camera.width * camera.height, 20000.0) / lifetimes) + 2048;
+}
+
+/// Those that are not done, by view.
+using OpenSearches = std::map<std::size_t, std::vector<Search*>>;
+
+std::vector<Search> searches_of(Scene& scene) {
+  constexpr double kUsualDensity = 2e-18;  // in g / cm^3: the fits of M87* and Sgr A* are within a hundredfold of it
+  std::vector<Search> searches;
+  for (std::size_t view = 0; view < scene.views.size(); ++view) {
+    for (Model& model : scene.views[view].models) {
+      if (model.plasma.flux && model.plasma.mass_unit_g == 0) {
+        searches.push_back(
+            {view, &model, *model.plasma.flux, kUsualDensity * std::pow(model.black_hole.length_cm(), 3)});
+      }
+    }
+  }
+  return searches;
+}
+
+OpenSearches open_among(std::vector<Search>& searches) {
+  OpenSearches members;
+  for (Search& search : searches) {
+    if (!search.is_done) {
+      members[search.view].push_back(&search);
+    }
+  }
+  return members;
+}
+
+Scene trial_scene(const Scene& scene, const FluidCatalog& catalog, const Ladder& ladder, const OpenSearches& members) {
+  Scene trial{ladder.is_calibrated ? scene.timeline : rough_timeline(scene.timeline, catalog), {}, scene.memory};
+  for (const auto& [index, searches] : members) {
+    const View& view = scene.views[index];
+    const auto add_view = [&](std::size_t pixels, int first_rung, int rungs) {
+      trial.views.push_back(
+          {view.camera, std::min(view.quality, ladder.finest), {}, PixelSample::of(view.camera, pixels)});
+      trial.views.back().checks_steps = false;
+      for (const Search* search : searches) {
+        for (int rung = first_rung; rung < first_rung + rungs; ++rung) {
+          Model& model = trial.views.back().models.emplace_back(*search->model);
+          model.plasma.mass_unit_g = search->rung_g(ladder, rung);
+          model.frequencies_hz = {search->target.frequency_hz};
+        }
+      }
+    };
+    add_view(ladder.pixels, 0, ladder.rungs);
+    if (ladder.is_calibrated) {
+      add_view(calibrating_pixels(view.camera, trial.timeline), ladder.rungs / 2, 1);
+    }
+  }
+  return trial;
+}
+
+class FluxFitter {
+ public:
+  FluxFitter(Scene& scene, FluidSource& source, Device& device, Team& team, Reporter& reporter)
+      : scene_(scene),
+        source_(source),
+        device_(device),
+        team_(team),
+        reporter_(reporter),
+        searches_(searches_of(scene)) {}
+
+  std::vector<FitFailure> run() {
+    climb(kRoughLadder);
+    give_up_if([](const Search& search) {
+      return search.brightest_jy < 0.6 * search.target.jansky || search.brightest_jy > search.target.jansky;
+    });
+    for (Search& search : searches_) {
+      search = {search.view, search.model, search.target, search.is_done ? search.centre_g : search.brightest_at_g / 2};
+    }
+    climb(kFineLadder);
+    give_up_if([](const Search& /*search*/) { return true; });
+    for (const Search& search : searches_) {
+      search.model->plasma.mass_unit_g = rounded(search.centre_g);
+    }
+    return failures_;
+  }
+
+ private:
+  /// Of the searches that are not done.
+  void give_up_if(bool (*is_hopeless)(const Search&)) {
+    std::erase_if(searches_, [&](const Search& search) {
+      if (search.is_done || !is_hopeless(search)) {
+        return false;
+      }
+      const auto model = static_cast<std::size_t>(search.model - scene_.views[search.view].models.data());
+      failures_.push_back({search.view, model, search.failure()});
+      return true;
+    });
+  }
+
+  void climb(const Ladder& ladder) {
+    for (int round = 0; round < kMostRounds && !std::ranges::all_of(searches_, &Search::is_done); ++round) {
+      const OpenSearches members = open_among(searches_);
+      learn(ladder, members, mean_fluxes(trial_scene(scene_, source_.catalog(), ladder, members)));
+    }
+  }
+
+  static void learn(const Ladder& ladder, const OpenSearches& members, const std::vector<std::vector<double>>& fluxes) {
+    auto view = fluxes.begin();
+    for (const auto& [index, searches] : members) {
+      for (std::ptrdiff_t member = 0; member < std::ssize(searches); ++member) {
+        std::vector<double> rungs(view->begin() + member * ladder.rungs, view->begin() + (member + 1) * ladder.rungs);
+        const double middle = rungs[ladder.rungs / 2];
+        const double scale = ladder.is_calibrated && middle > 0 ? view[1][member] / middle : 1;
+        std::ranges::for_each(rungs, [&](double& flux) { flux *= scale; });
+        searches[member]->learn(ladder, rungs);
+      }
+      view += ladder.is_calibrated ? 2 : 1;
+    }
+  }
+
+  /// Of each view and model.
+  std::vector<std::vector<double>> mean_fluxes(const Scene& trial) {
+    std::vector<std::vector<double>> fluxes;
+    std::ranges::for_each(trial.views, [&](const View& view) { fluxes.emplace_back(view.models.size()); });
+    const auto add = [&](std::vector<Frame>&& frames) {
+      for (std::size_t index = 0; index < frames.size(); ++index) {
+        const View& view = trial.views[index];
+
+        for (std::size_t model = 0; model < view.models.size(); ++model) {
+          fluxes[index][model] += view.sample.sum_of_intensity(frames[index].images[model].polarized) *
+                                  flux_scale(view.models[model].black_hole, view.camera) / trial.timeline.frame_count();
+        }
+      }
+    };
+    Scene own = trial;
+    if (team_.is_connected()) {
+      own.timeline =
+          trial.timeline.with_frames(frames_to_render(team_, trial.timeline.frame_count(), [](int) { return true; }));
+    }
+    if (own.timeline.frame_count() > 0) {
+      Renderer(own, source_, device_).render(add, reporter_, "Fitting the flux");
+    }
+    std::ranges::for_each(fluxes, [&](std::vector<double>& of_view) { team_.sum(of_view); });
+    return fluxes;
+  }
+
+  Scene& scene_;
+  FluidSource& source_;
+  Device& device_;
+  Team& team_;
+  Reporter& reporter_;
+  std::vector<Search> searches_;
+  std::vector<FitFailure> failures_;
+};
+
+}  // namespace
+
+std::vector<FitFailure> fit_mass_units(Scene& scene, FluidSource& source, Device& device, Team& team,
+                                       Reporter& reporter) {
+  return FluxFitter(scene, source, device, team, reporter).run();
+}
+
+void fit_mass_unit(RenderConfig& config, const Timeline& timeline, FluidSource& source, Device& device, Team& team,
+                   Reporter& reporter) {
+  Scene scene{timeline, {view_of(config)}, config.memory};
+  if (const std::vector<FitFailure> failures = fit_mass_units(scene, source, device, team, reporter);
+      !failures.empty()) {
+    throw UnreachableFlux(failures[0].message);
+  }
+  config.plasma = scene.views[0].models[0].plasma;
+}
+
+std::vector<Scene> largest_fitting_scenes(Scene scene, const FluidCatalog& catalog) {
+  std::vector<Search> searches = searches_of(scene);
+  if (searches.empty()) {
+    return {};
+  }
+  const OpenSearches members = open_among(searches);
+  return {trial_scene(scene, catalog, kRoughLadder, members), trial_scene(scene, catalog, kFineLadder, members)};
+}
+
+std::optional<double> fitted_flux_jy(const RenderConfig& config, std::span<const MovieSummary> summaries) {
+  for (std::size_t frequency = 0; config.plasma.flux && frequency < summaries.size(); ++frequency) {
+    if (config.frequencies_hz[frequency] == config.plasma.flux->frequency_hz) {
+      return summaries[frequency].mean_measures().polarimetry.flux_jy[0];
+    }
+  }
+  return std::nullopt;
+}
+
+void warn_if_flux_moved(const PlasmaConfig& plasma, double measured_jy, Reporter& reporter) {
+  if (plasma.flux && std::abs(measured_jy - plasma.flux->jansky) > kFluxTolerance * plasma.flux->jansky) {
+    reporter.warn(fmt::format(
+        "the mass unit of {:g} g was fitted to {:g} Jy before the run was extended, and is kept with the frames that "
+        "were made then. The mean flux is now {:.4g} Jy. To fit it to all frames, pass --overwrite, with "
+        "`plasma.flux` in place of any `plasma.mass_unit`.",
+        plasma.mass_unit_g, plasma.flux->jansky, measured_jy));
+  }
+}
+
+bool FluxCorrection::apply(PlasmaConfig& plasma, double measured_jy) {
+  const double target_jy = plasma.flux ? plasma.flux->jansky : measured_jy;
+  if (std::abs(measured_jy - target_jy) <= kFluxTolerance * target_jy) {
+    return false;
+  }
+  if (++attempts_ > kMostRounds || !(measured_jy > 0)) {
+    throw UnreachableFlux(fmt::format(
+        "the flux does not settle at {:g} Jy; it is {:.4g} Jy with {:g} g. Give `plasma.mass_unit` instead.", target_jy,
+        measured_jy, plasma.mass_unit_g));
+  }
+  constexpr double kUsualSlope = 1.5;
+  const double slope = attempts_ == 1
+                           ? kUsualSlope
+                           : std::log(measured_jy / last_flux_jy_) / std::log(plasma.mass_unit_g / last_mass_unit_g_);
+  last_mass_unit_g_ = plasma.mass_unit_g;
+  last_flux_jy_ = measured_jy;
+  plasma.mass_unit_g = rounded(plasma.mass_unit_g * std::pow(target_jy / measured_jy, 1 / clamp(slope, 0.2, 6.0)));
+  return true;
+}
+
+}  // namespace slowlight

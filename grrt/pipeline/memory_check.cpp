@@ -1,0 +1,74 @@
+#include "grrt/pipeline/memory_check.hpp"
+
+#include <utility>
+
+#include "base/host_memory.hpp"
+#include "grrt/pipeline/flux_fit.hpp"
+#include "grrt/render/renderer.hpp"
+
+namespace slowlight {
+namespace {
+
+/// What earlier sweeps may leave behind: the source's buffers, and the growth of libraries and of the heap.
+std::size_t leftover_bytes(const Histories& sources, const Device& device) {
+  const LoadCost load = sources.load_cost(sources.catalog().tiling.tile_count());
+  return load.device_bytes + (device.is_cuda() ? 0 : load.host_bytes + 4 * kMiB);
+}
+
+std::optional<MemoryShortage> shortage_of(Scene scene, FluidSource& source, Device& device) {
+  scene.memory.is_checked = false;
+  // A plan traces every ray, which is wasted if there is room for certain.
+  if (ample_bytes(scene, source, device) <= allowed_bytes(scene.memory, device.free_bytes())) {
+    return std::nullopt;
+  }
+  try {
+    const Renderer planned(std::move(scene), source, device);
+  } catch (const MemoryShortage& shortage) {
+    return shortage;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::size_t MemoryCheck::shortfall(Scene scene, FluidSource& source, Device& device) {
+  scene.leftover_bytes += leftover_bytes({source, scene.variants}, device);
+  const std::optional<MemoryShortage> shortage = shortage_of(std::move(scene), source, device);
+  return shortage ? shortage->needed_bytes - shortage->allowed_bytes : 0;
+}
+
+void MemoryCheck::add(Scene scene, FluidSource& source, Device& device) {
+  if (std::exchange(has_sweep_, true)) {
+    scene.leftover_bytes += leftover_bytes({source, scene.variants}, device);
+  }
+  remember(shortage_of(std::move(scene), source, device));
+}
+
+void MemoryCheck::add_flux_fit(const Scene& scene, FluidSource& source, Device& device) {
+  for (Scene& trial : largest_fitting_scenes(scene, source.catalog())) {
+    add(std::move(trial), source, device);
+  }
+}
+
+void MemoryCheck::add_host_work(std::size_t bytes, const MemoryBudget& budget, FluidSource& source,
+                                const Device& device) {
+  if (bytes > 0 && !device.is_cuda()) {
+    const std::size_t resident = resident_host_bytes();
+    remember(find_shortage(resident + leftover_bytes({source, {}}, device) + bytes, budget,
+                           resident + device.free_bytes(), device));
+  }
+}
+
+void MemoryCheck::remember(const std::optional<MemoryShortage>& shortage) {
+  if (shortage && (!worst_ || shortage->needed_bytes > worst_->needed_bytes)) {
+    worst_ = shortage;
+  }
+}
+
+void MemoryCheck::require_room() const {
+  if (worst_) {
+    throw MemoryShortage(*worst_);
+  }
+}
+
+}  // namespace slowlight

@@ -1,0 +1,226 @@
+#include "grrt/products/folder/output_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/host_memory.hpp"
+#include "base/parallel_for.hpp"
+#include "grrt/config/choices.hpp"
+#include "grrt/products/fits_image.hpp"
+#include "grrt/products/folder/folder_contents.hpp"
+#include "grrt/products/movie.hpp"
+#include "grrt/products/picture.hpp"
+#include "grrt/render/plan/schedule.hpp"
+
+namespace slowlight {
+namespace {
+
+template <class T>
+std::vector<T> joined(std::vector<T> first, const std::vector<T>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::size_t product_bytes(const RenderConfig& config) {
+  const std::size_t pixels = static_cast<std::size_t>(config.camera.width) * config.camera.height;
+  return pixels * sizeof(float) + (config.pictures ? picture_bytes(config.camera.width, config.camera.height) : 0) +
+         (config.fits ? 10 * sizeof(float) * pixels : 0);
+}
+
+}  // namespace
+
+std::size_t spare_bytes(const RenderConfig& config, const Device& device) {
+  const bool is_capped = !device.is_cuda() && config.memory.kind != MemoryBudget::Kind::kAuto;
+  return is_capped ? device.peak_bytes() - device.allocated_bytes() : available_host_bytes() / 2;
+}
+
+std::size_t OutputFolder::host_bytes(const RenderConfig& config, int frame_count) {
+  const std::size_t plane = sizeof(float) * config.camera.width * config.camera.height;
+  const std::size_t image = plane * (kLightPlanes + (config.maps ? kOriginPlanes + 4 : 0));
+  const std::size_t frequencies = config.frequencies_hz.size();
+  const std::size_t average = frame_count > 1 ? 12 * plane * frequencies : 0;
+  // The frame being written, and one of its images as HDF5's file in memory and as the copy that goes to disk.
+  return average + std::max(image * frequencies + image * 7 / 3, product_bytes(config));
+}
+
+std::string OutputFolder::file_name(std::string_view prefix, std::size_t frequency, std::string_view extension) const {
+  return fmt::format("{}_{}.{}", prefix, frequency_label(config_.frequencies_hz[frequency]), extension);
+}
+
+std::string OutputFolder::frame_prefix(int frame) const {
+  return fmt::format("frame_{:0{}}", frame, frame_digits(timeline_.frame_count()));
+}
+
+std::filesystem::path OutputFolder::frame_path(int frame, std::size_t frequency) const {
+  return slowlight::frame_path(config_.output, frame, timeline_.frame_count(),
+                               frequency_label(config_.frequencies_hz[frequency]));
+}
+
+std::string OutputFolder::digest(int frame) const {
+  const std::string origin = fmt::format("{:.7f} {} {}", timeline_.clock_times_tg[frame],
+                                         catalog_.digest_of(Schedule(timeline_, catalog_).states_of(frame)),
+                                         provenance_ ? provenance_(frame) : "");
+  return fmt::format("{}{:016x}", settings_digest_, checksum(bytes_of(origin)));
+}
+
+void OutputFolder::take_stock(bool resumes) {
+  wait();
+  settings_digest_ = settings_digest(config_);
+  is_stored_.assign(timeline_.frame_count(), resumes);
+  for (int frame = 0; frame < timeline_.frame_count(); ++frame) {
+    for (std::size_t frequency = 0; is_stored_[frame] && frequency < config_.frequencies_hz.size(); ++frequency) {
+      is_stored_[frame] = digest_of_image(frame_path(frame, frequency)) == digest(frame);
+    }
+  }
+}
+
+void OutputFolder::begin(bool follows_frames) {
+  make_folder(config_.output / "frames");
+  follows_frames_ = follows_frames;
+  light_curve_.reset();
+  summaries_.assign(config_.frequencies_hz.size(), {});
+  std::ranges::for_each(summaries_, [&](MovieSummary& summary) { summary.keeps_pixels = timeline_.frame_count() > 1; });
+}
+
+void OutputFolder::add_to_summary(const StoredImage& image, std::size_t frequency) {
+  Table row{joined<std::string>({"frame", "time_M", "time_s", "frequency_Hz"}, Measures::heading())};
+  const std::size_t heading_size = row.csv().size();
+  const std::vector<Table::Cell> when{static_cast<double>(summaries_[frequency].frame_count()), image.time_tg,
+                                      image.time_tg * config_.black_hole.time_s(), image.frequency_hz};
+  row.rows = {joined(when, summaries_[frequency].add(image, config_).cells())};
+  const std::string text = row.csv().substr(light_curve_ ? heading_size : 0);
+  if (!light_curve_) {
+    const std::filesystem::path path = config_.output / "lightcurve.csv";
+    files_.require_replaceable(path);
+    files_.enter_growing(path);
+    std::filesystem::remove(path);  // it may be a link to another file
+    light_curve_ = std::make_unique<OpenFile>(path, O_WRONLY | O_CREAT | O_TRUNC);
+  }
+  light_curve_->append(bytes_of(text));
+}
+
+void OutputFolder::summarize_stored(int end_frame) {
+  for (int frame = summaries_[0].frame_count(); frame < end_frame; ++frame) {
+    for (std::size_t frequency = 0; frequency < summaries_.size(); ++frequency) {
+      add_to_summary(read_image(frame_path(frame, frequency)), frequency);
+    }
+  }
+}
+
+void OutputFolder::write(Frame& frame) {
+  // A frame that is being refined leaves a gap, at which the light curve waits.
+  const auto next = is_stored_.begin() + summaries_[0].frame_count();
+  const bool is_next = follows_frames_ && std::find(next, is_stored_.end(), false) - is_stored_.begin() > frame.index;
+  if (is_next) {
+    summarize_stored(frame.index);
+  }
+  for (std::size_t frequency = 0; frequency < frame.images.size(); ++frequency) {
+    Image& image = frame.images[frequency];
+    StoredImage stored = take_image(config_, image, frame.accretion, config_.frequencies_hz[frequency],
+                                    timeline_.clock_times_tg[frame.index]);
+    stored.pixel_level = frame.pixel_level;
+    stored.variant = variant_;
+    publish_file(frame_path(frame.index, frequency),
+                 ipole_file(config_, catalog_.simulation, stored, image.origins, digest(frame.index)),
+                 Durability::kAtomic);
+    if (is_next) {
+      add_to_summary(stored, frequency);
+    }
+  }
+}
+
+void OutputFolder::wait() {
+  if (writing_.valid()) {
+    writing_.get();
+  }
+}
+
+void OutputFolder::add(Frame&& frame) {
+  wait();
+  is_stored_[frame.index] = true;
+  writing_ = std::async(std::launch::async, [this, finished = std::move(frame)]() mutable {
+    Frame own = std::move(finished);  // freed before the future is
+    write(own);
+  });
+}
+
+const std::vector<MovieSummary>& OutputFolder::summarize() {
+  wait();
+  summarize_stored(timeline_.frame_count());
+  if (light_curve_) {
+    std::exchange(light_curve_, nullptr)->close();
+    files_.enter(config_.output / "lightcurve.csv");
+  }
+  return summaries_;
+}
+
+void OutputFolder::write_averages() const {
+  Table spectrum{joined<std::string>({"frequency_Hz"}, Measures::heading())};
+  for (std::size_t frequency = 0; frequency < summaries_.size(); ++frequency) {
+    const MovieSummary& summary = summaries_[frequency];
+    spectrum.rows.push_back(joined<Table::Cell>({config_.frequencies_hz[frequency]}, summary.mean_measures().cells()));
+    if (!summary.keeps_pixels) {
+      continue;
+    }
+    StoredImage mean = summary.mean_image();
+    mean.variant = variant_;
+    const auto publish = [&](std::string_view extension, const Bytes& bytes) {
+      files_.publish(config_.output / file_name("average", frequency, extension), bytes);
+    };
+    publish("h5", ipole_file(config_, catalog_.simulation, mean, {}, "average"));
+    if (config_.pictures) {
+      publish("png", draw_picture(mean, summary.peak_intensity()));
+    }
+    if (config_.fits) {
+      publish("fits", fits_file(config_, mean));
+    }
+  }
+  if (summaries_.size() > 1) {
+    files_.publish(config_.output / "spectrum.csv", bytes_of(spectrum.csv()));
+  }
+}
+
+void OutputFolder::make_products(int threads, std::size_t room_bytes, Reporter& reporter) {
+  write_averages();
+  for (const auto& [is_wanted, folder] : {std::pair{config_.pictures, "pictures"}, {config_.fits, "fits"}}) {
+    if (is_wanted) {
+      make_folder(config_.output / folder);
+    }
+  }
+  const std::size_t frequencies = summaries_.size();
+  const std::size_t count = config_.pictures || config_.fits ? timeline_.frame_count() * frequencies : 0;
+  const auto affordable = static_cast<int>(std::clamp<std::size_t>(room_bytes / product_bytes(config_), 1, threads));
+  std::mutex progress_mutex;
+  std::size_t done = 0;
+  parallel_for(count, affordable, [&](std::size_t index) {
+    const auto frame = static_cast<int>(index / frequencies);
+    const std::size_t frequency = index % frequencies;
+    const StoredImage image = read_image(frame_path(frame, frequency));
+    if (config_.pictures) {
+      files_.publish(config_.output / "pictures" / file_name(frame_prefix(frame), frequency, "png"),
+                     draw_picture(image, summaries_[frequency].peak_intensity()));
+    }
+    if (config_.fits) {
+      files_.publish(config_.output / "fits" / file_name(frame_prefix(frame), frequency, "fits"),
+                     fits_file(config_, image));
+    }
+    const std::lock_guard lock(progress_mutex);
+    ++done;
+    reporter.progress("Drawing", static_cast<double>(done) / static_cast<double>(count),
+                      fmt::format("{} of {} images", done, count));
+  });
+  for (std::size_t frequency = 0; config_.movie != MovieFormat::kNone && frequency < frequencies; ++frequency) {
+    const std::filesystem::path movie =
+        config_.output / file_name("movie", frequency, name_in(kMovieNames, config_.movie));
+    const std::string pattern = fmt::format("frame_%0{}d", frame_digits(timeline_.frame_count()));
+    files_.require_replaceable(movie);
+    make_movie(config_.output / "pictures", file_name(pattern, frequency, "png"), timeline_.frame_count(), movie,
+               reporter);
+    files_.enter(movie);
+  }
+  summaries_.clear();  // a survey has many
+}
+
+}  // namespace slowlight

@@ -1,0 +1,74 @@
+#include "grrt/render/plan/histories.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace slowlight {
+namespace {
+
+bool can_extend(const Residency::Load& load, const FluidSource* source, int state) {
+  const std::vector<int>& edges = source->catalog().group_edges;
+  return load.source == source && load.states.last + 1 == state &&
+         (load.states.count() == 1 || !std::ranges::binary_search(edges, load.states.last));
+}
+
+}  // namespace
+
+std::span<const int> enclosing_states(const Variant& variant, double begin_tg, double end_tg) {
+  const auto time_of = [&](int state) { return variant.source->catalog().times_tg[state]; };
+  const std::vector<int>& states = variant.states;
+  const auto first = std::max(std::ranges::upper_bound(states, begin_tg, {}, time_of), states.begin() + 1) - 1;
+  const auto last = std::min(std::ranges::lower_bound(states, end_tg, {}, time_of), states.end() - 1);
+  return {first, last + 1};
+}
+
+Residency Histories::input_alone(StateRange states) const {
+  Residency residency{{{&input_, states, 0}}, {{}}, states.count()};
+  for (int state = states.first; state <= states.last; ++state) {
+    residency.tracks[0].push_back({catalog().times_tg[state], state - states.first});
+  }
+  return residency;
+}
+
+Residency Histories::around(StateRange states) const {
+  Residency residency = input_alone(states);
+  std::map<std::pair<const FluidSource*, int>, int> other_places;
+  for (const Variant& variant : variants_) {
+    std::vector<Residency::State>& track = residency.tracks.emplace_back();
+    for (const int state :
+         enclosing_states(variant, catalog().times_tg[states.first], catalog().times_tg[states.last])) {
+      const double time_tg = variant.source->catalog().times_tg[state];
+      if (variant.source == &input_ && state >= states.first && state <= states.last) {
+        track.push_back({time_tg, state - states.first});
+        continue;
+      }
+      const auto [entry, is_new] = other_places.try_emplace({variant.source, state}, residency.places);
+      track.push_back({time_tg, entry->second});
+      if (!is_new) {
+        continue;
+      }
+      if (residency.loads.size() > 1 && can_extend(residency.loads.back(), variant.source, state)) {
+        ++residency.loads.back().states.last;
+      } else {
+        residency.loads.push_back({variant.source, {state, state}, residency.places});
+      }
+      ++residency.places;
+    }
+  }
+  std::ranges::stable_sort(residency.loads, {}, [](const Residency::Load& load) { return load.states.first; });
+  return residency;
+}
+
+LoadCost Histories::load_cost(std::size_t tiles) const {
+  std::set<const FluidSource*> sources{&input_};
+  std::ranges::transform(variants_, std::inserter(sources, sources.end()), &Variant::source);
+  LoadCost total{0, 0};
+  for (const FluidSource* source : sources) {
+    const LoadCost cost = source->load_cost(tiles);
+    total = {total.host_bytes + cost.host_bytes, total.device_bytes + cost.device_bytes};
+  }
+  return total;
+}
+
+}  // namespace slowlight

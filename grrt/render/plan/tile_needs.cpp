@@ -1,0 +1,99 @@
+#include "grrt/render/plan/tile_needs.hpp"
+
+#include <algorithm>
+
+namespace slowlight {
+namespace {
+
+int radial_cell_outside(const Simulation& simulation, double radius_rg) {
+  const double index = std::ceil((std::log(radius_rg) - simulation.start[0]) / simulation.step[0] - 0.5);
+  return static_cast<int>(std::clamp(index, 0.0, simulation.cells[0] - 1.0));
+}
+
+}  // namespace
+
+int horizon_shell(const Simulation& simulation) {
+  return radial_cell_outside(simulation, simulation.coordinates.horizon_radius());
+}
+
+TileNeeds::TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, Device& device, const GridMap& grid,
+                     std::span<const RaysView> gauge_rays, std::span<const RaysView> outer_rays)
+    : tile_count_(catalog.tiling.tile_count()),
+      horizon_tiles_(
+          tiles_in_shell(catalog.tiling, horizon_shell(catalog.simulation), horizon_shell(catalog.simulation))) {
+  const Tiling& tiling = catalog.tiling;
+  if (catalog.is_analytic()) {
+    return;
+  }
+  if (timeline.light == Light::kFast && !catalog.decodes_whole_groups) {
+    // A dump is read whole, and deriving every cell inside the edge is quicker than finding out which are needed.
+    gauge_tiles_ = wide_gauge_tiles_ =
+        tiles_in_shell(tiling, 0, radial_cell_outside(catalog.simulation, timeline.edge_radius_rg) + 1);
+    return;
+  }
+  Footprint gauge(tiling, Leg::kWhole, Footprint::kTimeless);
+  for (const RaysView& rays : gauge_rays) {
+    gauge.add(device, rays, grid);
+  }
+  gauge_tiles_ = gauge.tiles(0);
+  for (const RaysView& rays : outer_rays) {
+    gauge.add(device, rays, grid);
+  }
+  wide_gauge_tiles_ = gauge.tiles(0);
+
+  const auto track = [&](Leg leg, TimeBins bins) { footprints_.try_emplace(leg, tiling, leg, bins); };
+  if (timeline.light == Light::kFast) {
+    track(Leg::kWhole, Footprint::kTimeless);
+    return;
+  }
+  // Rays that linger by the photon orbit aside, nothing happens long before light can have come from the far edge.
+  const double begin = -std::min(timeline.max_delay_tg, timeline.edge_radius_rg + 200);
+  const double span = timeline.max_lead_tg - begin;
+  const int count = std::clamp(static_cast<int>(span), 1, 512);
+  track(Leg::kSlow, {static_cast<float>(begin), static_cast<float>(std::max(span, 1.0) / count), count});
+  if (timeline.slow_radius_rg) {
+    track(Leg::kFar, Footprint::kTimeless);
+    track(Leg::kNear, Footprint::kTimeless);
+  }
+}
+
+void TileNeeds::add(Device& device, const GridMap& grid, const RaysView& rays) {
+  for (auto& [leg, footprint] : footprints_) {
+    footprint.add(device, rays, grid);
+  }
+}
+
+TileSet TileNeeds::tiles(const Schedule& schedule, const Stage& stage) const {
+  TileSet tiles(tile_count_);
+  if (stage.leg == Leg::kWhole) {
+    tiles |= gauge_tiles(stage.frames.first == 0);
+  }
+  const auto footprint = footprints_.find(stage.leg);
+  // Later frames are at earlier ray times, so each bin is added once.
+  int next_bin = 0;
+  bool measures_accretion = false;
+  for (int frame = stage.frames.last; frame >= stage.frames.first; --frame) {
+    measures_accretion = measures_accretion || schedule.holds_frame_time(stage, frame);
+    if (footprint != footprints_.end()) {
+      const TimeBins& bins = footprint->second.bins();
+      const TimeSpan<float> span = schedule.span_tg(stage, frame);
+      for (next_bin = std::max(next_bin, bins.bin(span.begin)); next_bin <= bins.bin(span.end); ++next_bin) {
+        tiles |= footprint->second.tiles(next_bin);
+      }
+    }
+  }
+  if (measures_accretion) {
+    tiles |= horizon_tiles_;
+  }
+  return tiles;
+}
+
+std::size_t TileNeeds::scratch_bytes() const {
+  std::size_t bytes = 0;
+  for (const auto& [leg, footprint] : footprints_) {
+    bytes = std::max(bytes, footprint.scratch_bytes());
+  }
+  return bytes;
+}
+
+}  // namespace slowlight

@@ -1,0 +1,184 @@
+#include "grrt/render/plan/timeline.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/errors.hpp"
+#include "grrt/render/plan/renderable.hpp"
+
+namespace slowlight {
+namespace {
+
+/// A time typed with three decimals still counts as that of the first or last state.
+constexpr double kSlackTg = 1e-3;
+
+/// How far past the frame's time a ray can be as it leaves `radius`. Radial light has dt/dr = 1 + 4 / (r - 2) without
+/// spin, and spin lets no ray gain more than the margin.
+double max_lead_tg(double radius, double camera_radius, double spin) {
+  radius = std::min(radius, camera_radius);
+  return radius + 4 * std::log((radius - 2) / 2 * camera_radius / (camera_radius - 2)) + 2 * spin * spin / (radius - 2);
+}
+
+/// The camera's angles refer to the disc's axis, so a retrograde hole is seen from the other side. The jet that
+/// approaches stays where it is on the sky.
+void point_spin_away(RenderConfig& config, double spin) {
+  const PresetAngles angles = std::exchange(config.preset_angles, {});
+  CameraConfig& camera = config.camera;
+  if (spin < 0 && angles.inclination) {
+    camera.inclination_deg = 180 - camera.inclination_deg;
+  }
+  if (spin < 0 && angles.position_angle && camera.inclination_deg < 90) {
+    camera.position_angle_deg += 180;
+  }
+}
+
+/// Gas far out still turns the polarization, but changes too slowly to be worth a longer span of states.
+void take_whole_grid(RenderConfig& config, const FluidCatalog& catalog) {
+  config.plasma.r_max_rg =
+      catalog.is_analytic() ? kUsualRadiusRg : std::min(catalog.simulation.outer_radius(), kMostRadiusRg);
+  if (config.light == Light::kSlow && config.plasma.r_max_rg > kUsualRadiusRg && !config.frames.slow_radius_rg) {
+    config.frames.slow_radius_rg = kUsualRadiusRg;
+  }
+}
+
+class FramePlanner {
+ public:
+  FramePlanner(const RenderConfig& config, const FluidCatalog& catalog, const Timeline& timeline)
+      : config_(config),
+        times_(catalog.times_tg),
+        timeline_(timeline),
+        earliest_(times_.front() + timeline.max_delay_tg + timeline.clock_offset_tg),
+        latest_(times_.back() - timeline.max_lead_tg + timeline.clock_offset_tg) {}
+
+  /// Completes `frames` and returns their times.
+  std::vector<double> plan(FramesConfig& frames) const {
+    std::vector<double> result = frames.times_tg;
+    if (frames.step_tg) {
+      frames.start_tg = frames.start_tg.value_or(
+          std::min(std::ceil(earliest_ / *frames.step_tg) * *frames.step_tg, std::max(earliest_, latest_)));
+      const double possible = std::floor((latest_ + kSlackTg - *frames.start_tg) / *frames.step_tg) + 1;
+      if (!frames.count && possible > kMostFrames) {
+        throw InputError(
+            fmt::format("`frames.step` gives {:.3g} frames, and the limit is {}. Set a larger step, or a count.",
+                        possible, kMostFrames));
+      }
+      frames.count = frames.count.value_or(static_cast<int>(std::max(possible, 1.0)));
+      for (int frame = 0; frame < *frames.count; ++frame) {
+        result.push_back(*frames.start_tg + frame * *frames.step_tg);
+      }
+    } else if (result.empty()) {
+      result = frames.start_tg && frames.count == 1 ? std::vector{*frames.start_tg} : at_states(frames);
+      frames.start_tg.reset();
+      frames.count.reset();
+      frames.times_tg = result;
+    }
+    for (std::size_t frame = 0; frame < result.size(); ++frame) {
+      if (!covers(result[frame])) {
+        reject(fmt::format("frame {} (t = {:.3f} M)", frame, result[frame]), result[frame]);
+      }
+    }
+    return result;
+  }
+
+ private:
+  bool covers(double time) const { return time >= earliest_ - kSlackTg && time <= latest_ + kSlackTg; }
+
+  /// One frame for each state.
+  std::vector<double> at_states(const FramesConfig& frames) const {
+    const double start = frames.start_tg.value_or(earliest_);
+    if (!covers(start)) {
+      reject(frames.start_tg ? fmt::format("a frame at t = {:.3f} M", start) : "any frame", start);
+    }
+    std::vector<double> result;
+    for (const double state_time : times_) {
+      const double time = state_time + timeline_.clock_offset_tg;
+      if (time >= start - kSlackTg && covers(time) && std::ssize(result) < frames.count.value_or(kMostFrames)) {
+        result.push_back(time);
+      }
+    }
+    if (result.empty()) {
+      result.push_back(start);
+    }
+    if (const int wanted = frames.count.value_or(0); std::ssize(result) < wanted) {
+      throw InputError(
+          fmt::format("cannot render {} frames, one for each state: only {} of the states in '{}' can be frames. {} "
+                      "Lower `frames.count`, or set `frames.step`.",
+                      wanted, result.size(), config_.input.string(), possible_frames()));
+    }
+    return result;
+  }
+
+  std::string possible_frames() const {
+    return fmt::format("Frames are possible from t = {:.3f} to {:.3f} M on the {} clock.", earliest_, latest_,
+                       timeline_.clock_offset_tg == 0 ? "simulation's" : "camera's");
+  }
+
+  [[noreturn]] void reject(const std::string& what, double clock_time) const {
+    const double time = clock_time - timeline_.clock_offset_tg;
+    const std::string need = timeline_.light == Light::kFast
+                                 ? fmt::format("it needs the fluid at t = {:.3f} M", time)
+                                 : fmt::format("its rays need the fluid from t = {:.3f} to {:.3f} M",
+                                               time - timeline_.max_delay_tg, time + timeline_.max_lead_tg);
+    const std::string remedy =
+        earliest_ <= latest_ + 2 * kSlackTg
+            ? possible_frames() + " Change `frames`, or add states."
+            : fmt::format(
+                  "No frame is possible, since each needs a span of {:.1f} M and the input has {:.1f} M. Add states, "
+                  "set "
+                  "`frames.slow_radius`, lower `plasma.r_max` or `frames.max_delay`, or use `light: fast`.",
+                  timeline_.max_delay_tg + timeline_.max_lead_tg, times_.back() - times_.front());
+    throw InputError(fmt::format("cannot render {}: {}, but '{}' covers t = {:.3f} to {:.3f} M. {}", what, need,
+                                 config_.input.string(), times_.front(), times_.back(), remedy));
+  }
+
+  const RenderConfig& config_;
+  const std::vector<double>& times_;
+  const Timeline& timeline_;
+  double earliest_, latest_;  ///< on the chosen clock
+};
+
+}  // namespace
+
+Timeline Timeline::with_frames(const std::vector<int>& frames) const {
+  Timeline result = *this;
+  result.clock_times_tg.clear();
+  for (const int frame : frames) {
+    result.clock_times_tg.push_back(clock_times_tg[frame]);
+  }
+  return result;
+}
+
+Timeline resolve_timeline(RenderConfig& config, const FluidCatalog& catalog) {
+  require_renderable(catalog.simulation, config);
+  FramesConfig& frames = config.frames;
+  const double camera_radius = config.camera.radius_rg;
+  const bool moves = catalog.is_analytic() ? catalog.analytic.angular_speed != 0 : catalog.times_tg.size() > 1;
+  config.light = config.light.value_or(moves ? Light::kSlow : Light::kFast);
+  if (catalog.is_analytic() && frames.times_tg.empty()) {
+    frames.start_tg = frames.start_tg.value_or(0);
+    frames.count = frames.count.value_or(1);
+    frames.step_tg = frames.step_tg.value_or(1);
+  }
+  point_spin_away(config, catalog.simulation.coordinates.spin);
+  if (!config.plasma.r_max_rg) {
+    take_whole_grid(config, catalog);
+  }
+  Timeline timeline{
+      .light = *config.light,
+      .edge_radius_rg = std::min(config.plasma.r_max_rg.value_or(kUsualRadiusRg), catalog.simulation.outer_radius()),
+      .clock_offset_tg = frames.clock == Clock::kCamera ? camera_radius + 4 * std::log(camera_radius / 2) : 0};
+  if (timeline.light == Light::kSlow) {
+    if (frames.slow_radius_rg.value_or(timeline.edge_radius_rg) < timeline.edge_radius_rg) {
+      timeline.slow_radius_rg = frames.slow_radius_rg;
+    }
+    const double radius = timeline.slow_radius_rg.value_or(timeline.edge_radius_rg);
+    frames.max_delay_tg = timeline.max_delay_tg = frames.max_delay_tg.value_or(radius + 50);
+    timeline.max_lead_tg = max_lead_tg(radius, camera_radius, catalog.simulation.coordinates.spin);
+  }
+  timeline.clock_times_tg = FramePlanner(config, catalog, timeline).plan(frames);
+  return timeline;
+}
+
+}  // namespace slowlight
