@@ -1,6 +1,8 @@
 #pragma once
 
-#include "grrt/render/plasma_model.hpp"
+#include <numbers>
+
+#include "kernels/emission/radiation.hpp"
 
 namespace slowlight {
 
@@ -27,12 +29,6 @@ inline FieldRates<float> cgs_rates_of(const Radiation& radiation, const Conditio
   FieldRates<float> result = rates * static_cast<float>(1 / kTestLengthCm);
   result.emission = rates.emission * static_cast<float>(intensity_unit(c.hertz) / kTestLengthCm);
   return result;
-}
-
-inline FieldRates<float> cgs_rates(const PlasmaConfig& plasma, const Conditions& conditions) {
-  static Device host;
-  static RadiationLibrary library(host, 4.0 / 3);  // which keeps its tables for the next call
-  return cgs_rates_of(library.make({.plasma = plasma}, {kTestLengthCm, 1, 1}, conditions.hertz), conditions);
 }
 
 }  // namespace slowlight

@@ -38,16 +38,6 @@ std::map<std::string, std::string> snapshot(const fs::path& folder) {
   return files;
 }
 
-void OnEachBackend::SetUp() {
-  if (const auto obstacle = GetParam() == Backend::kCuda ? Device::cuda_obstacle() : std::nullopt) {
-    GTEST_SKIP() << "no GPU: " << *obstacle;
-  }
-}
-
-std::string backend_name(const testing::TestParamInfo<Backend>& info) {
-  return std::array{"Simd", "OneLane", "Cuda"}[static_cast<int>(info.param)];
-}
-
 void write_run(const fs::path& folder, const Simulation& simulation, const std::vector<double>& times_tg,
                const std::function<std::vector<float>(int)>& state) {
   make_folder(folder);

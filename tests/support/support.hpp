@@ -1,33 +1,12 @@
 #pragma once
 
-#include <fmt/format.h>
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-
 #include "codec/encode/encode_dumps.hpp"
 #include "codec/format/archive.hpp"
 #include "grrt/config/render_config.hpp"
 #include "grrt/render/frame.hpp"
+#include "tests/support/basics.hpp"
 
 namespace slowlight {
-
-namespace fs = std::filesystem;
-using testing::AllOf;
-using testing::HasSubstr;
-
-class TempFolder : public ScratchFolder {
- public:
-  TempFolder() : ScratchFolder(fs::temp_directory_path(), "slowlight-test-") {}
-  fs::path operator/(const fs::path& name) const { return path() / name; }
-};
-
-class Notes : public Reporter {
- public:
-  void note(const std::string& message) override { text += message + "\n"; }
-  void warn(const std::string& message) override { note(message); }
-
-  std::string text;
-};
 
 fs::path project_file(const fs::path& name);
 fs::path test_data(const fs::path& name);
@@ -37,27 +16,6 @@ std::optional<fs::path> extra_data();
 std::string contents(const fs::path& path);
 /// The name and contents of each visible file in a folder.
 std::map<std::string, std::string> snapshot(const fs::path& folder);
-
-/// The message of the InputError that `action` throws.
-template <class Action>
-std::string refusal(const Action& action) {
-  try {
-    action();
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "(nothing was refused)";
-}
-
-/// Runs on the CPU's vectors, on one lane, and on CUDA if there is a GPU.
-class OnEachBackend : public testing::TestWithParam<Backend> {
- protected:
-  void SetUp() override;
-};
-std::string backend_name(const testing::TestParamInfo<Backend>& info);
-#define SLOWLIGHT_ON_EACH_BACKEND(Suite)                                                                    \
-  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values(Backend::kCpu, Backend::kCpuOneLane, Backend::kCuda), \
-                           backend_name)
 
 /// Writes dumps named torus.out0.NNNNN.phdf. `state(index)` is ordered [channel][x3][x2][x1].
 void write_run(const fs::path& folder, const Simulation& simulation, const std::vector<double>& times_tg,

@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 
-SOURCE = Path(__file__).parents[2]
+SOURCE = Path(__file__).parents[1]
 PROGRAM = Path(os.environ.get("SLOWLIGHT_PROGRAM", SOURCE / "build/slowlight"))
 ARCHIVE = SOURCE / "data/m87_mad.ddc"
 

@@ -1,10 +1,17 @@
 #include <gtest/gtest.h>
 
+#include "grrt/render/plasma_model.hpp"
 #include "kernels/emission/synchrotron_tables.hpp"
 #include "tests/support/coefficients.hpp"
 
 namespace slowlight {
 namespace {
+
+FieldRates<float> cgs_rates(const PlasmaConfig& plasma, const Conditions& conditions) {
+  static Device host;
+  static RadiationLibrary library(host, 4.0 / 3);  // which keeps its tables for the next call
+  return cgs_rates_of(library.make({.plasma = plasma}, {kTestLengthCm, 1, 1}, conditions.hertz), conditions);
+}
 
 using cgs::kElectronCharge;
 using cgs::kElectronMass;

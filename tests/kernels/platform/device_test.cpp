@@ -1,5 +1,5 @@
 #include "kernels/platform/device_array.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/basics.hpp"
 
 namespace slowlight {
 namespace {

@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "base/control_group.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/basics.hpp"
 
 namespace slowlight {
 namespace {
