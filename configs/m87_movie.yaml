@@ -1,5 +1,5 @@
-# M87* in slow light, from the archive that comes with slowlight. It shows every setting; docs/config.md has the units
-# and limits. Settings that are commented out show their defaults.
+# M87* in slow light, from the archive that comes with slowlight. It shows the usual settings, with defaults
+# commented out. docs/config.md has their units and limits, and leads to the rest.
 
 input: ../data/m87_mad.ddc     # one dump, a folder of dumps, or an archive; paths are relative to this file
 
