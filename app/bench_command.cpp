@@ -18,8 +18,10 @@ void add_bench_command(CLI::App& app, Reporter& reporter) {
   command->add_option("NAME", options.name, "Which one")
       ->required()
       ->check(CLI::IsMember({"paper", "movie", "codec", "capture", "lanes"}));
-  command->add_option("--size", arguments->size, "`paper` needs 6 GB of disk; `small` takes a minute on two cores")
-      ->check(CLI::IsMember({"paper", "small"}));
+  command
+      ->add_option("--size", arguments->size,
+                   "`paper` needs 6 GB of disk; `small` takes a minute on two cores; `tiny` is for tests")
+      ->check(CLI::IsMember({"paper", "small", "tiny"}));
   command->add_option("--folder", arguments->folder, "Where the input is generated (the working directory)");
   command->add_option("--dumps", options.dumps,
                       "For `codec` and `capture`: your own run, in place of the generated one");
@@ -28,7 +30,9 @@ void add_bench_command(CLI::App& app, Reporter& reporter) {
   add_device_option(*command, options.device);
   add_threads_option(*command, options.threads);
   command->callback([arguments, &reporter] {
-    arguments->options.is_small = arguments->size == "small";
+    arguments->options.size = arguments->size == "paper"   ? kPaperSize
+                              : arguments->size == "small" ? kSmallSize
+                                                           : kTinySize;
     arguments->options.folder = std::filesystem::absolute(arguments->folder);
     arguments->options.program = std::filesystem::read_symlink("/proc/self/exe");
     const BenchReport report = run_bench(arguments->options, reporter);

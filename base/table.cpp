@@ -56,6 +56,13 @@ Table::Cell::Cell(double value, int digits)
       is_number(true),
       exact(std::isfinite(value) ? fmt::format("{:.12g}", value) : "nan") {}
 
+Table::Cell Table::Cell::figure(const std::string& text) {
+  Cell cell(text);
+  cell.is_number = true;
+  cell.exact = text;
+  return cell;
+}
+
 std::string Table::plain() const {
   std::vector<std::size_t> widths(heading.size());
   lines_of(*this, "", [&](const Cell& cell, std::size_t column) {

@@ -11,6 +11,8 @@ struct Table {
     Cell(std::string words) : shown(std::move(words)) {}  // NOLINT(google-explicit-constructor): rows are brace lists
     /// A value that is not finite is undefined.
     Cell(double value, int digits = 4);  // NOLINT(google-explicit-constructor)
+    /// A number that has been formatted already.
+    static Cell figure(const std::string& text);
 
     std::string shown;
     bool is_number = false;

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <fstream>
 
 #include "base/files.hpp"
+#include "base/table.hpp"
 #include "base/text.hpp"
 
 namespace slowlight {
@@ -39,7 +39,7 @@ BenchReport run_bench(const BenchOptions& options, Reporter& reporter) {
     reporter.note(fmt::format("The generated files stay in '{}'.", scratch.path().string()));
   }
   const Device device(choose_backend(options.device), options.threads);
-  const SyntheticFlow flow(options.is_small ? Index3{96, 48, 48} : Index3{288, 128, 128}, device.threads());
+  const SyntheticFlow flow(options.size.cells, device.threads());
   const BenchInput input(scratch.path(), flow, device.threads(), reporter);
   BenchReport report{
       {"benchmark", options.name},      {"version", SLOWLIGHT_VERSION},
@@ -62,19 +62,16 @@ std::string bench_table(const BenchReport& report) {
     }
   }
   const BenchReport& rows = report.at("results");
-  std::vector<std::string> lines(rows.size() + 1);
+  Table table{{}, std::vector<std::vector<Table::Cell>>(rows.size())};
   for (const auto& column : rows.front().items()) {
-    std::vector<std::string> cells{column.key()};
-    for (const BenchReport& row : rows) {
-      cells.push_back(cell_text(row.at(column.key())));
-    }
-    const std::size_t width = std::ranges::max(cells, {}, &std::string::size).size();
-    for (std::size_t line = 0; line < lines.size(); ++line) {
-      lines[line] +=
-          lines[line].empty() ? fmt::format("{:{}}", cells[line], width) : fmt::format("  {:>{}}", cells[line], width);
+    table.heading.push_back(column.key());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const BenchReport& value = rows[row].at(column.key());
+      table.rows[row].push_back(value.is_string() ? Table::Cell(cell_text(value))
+                                                  : Table::Cell::figure(cell_text(value)));
     }
   }
-  return fmt::format("{}\n{}\n", text, fmt::join(lines, "\n"));
+  return text + "\n" + table.plain();
 }
 
 }  // namespace slowlight

@@ -8,9 +8,18 @@
 
 namespace slowlight {
 
+struct BenchSize {
+  Index3 cells;
+  int pixels, movie_pixels, movie_frames, codec_states;
+};
+inline constexpr BenchSize kPaperSize{{288, 128, 128}, 512, 512, 500, 26};
+inline constexpr BenchSize kSmallSize{{96, 48, 48}, 96, 48, 500, 2 * SyntheticFlow::kPeriodStates + 1};
+/// Shows only that a benchmark runs.
+inline constexpr BenchSize kTinySize{{24, 8, 8}, 8, 8, 4, 26};
+
 struct BenchOptions {
   std::string name;  ///< paper, movie, codec, capture or lanes
-  bool is_small = false;
+  BenchSize size = kPaperSize;
   DeviceChoice device = DeviceChoice::kAuto;
   int threads = 0;
   std::filesystem::path folder;  ///< a new folder inside it holds the generated files

@@ -26,7 +26,7 @@ double decoding_seconds(const Archive& archive, Device& device) {
 }  // namespace
 
 void bench_codec(const BenchContext& context, BenchReport& report) {
-  const int generated = context.options.is_small ? 2 * SyntheticFlow::kPeriodStates + 1 : CodecSettings().gop + 1;
+  const int generated = context.options.size.codec_states;
   const DumpSeries series =
       find_dumps(context.options.dumps.empty() ? context.input.dense_dumps(0, generated) : context.options.dumps,
                  context.reporter);

@@ -73,7 +73,7 @@ RenderConfig archive_config(const BenchContext& context, int frames, BenchReport
 
 RenderConfig paper_config(const BenchContext& context, const fs::path& input, int frames) {
   const BlackHole hole{6.5e9, 16.9};
-  const int pixels = context.options.is_small ? 96 : 512;
+  const int pixels = context.options.size.pixels;
   return {.input = input,
           .black_hole = hole,
           .plasma = {.mass_unit_g = SyntheticFlow::kMassUnitG, .r_high = 40, .r_max_rg = 100},
@@ -111,12 +111,10 @@ void bench_paper(const BenchContext& context, BenchReport& report) {
 }
 
 void bench_movie(const BenchContext& context, BenchReport& report) {
-  RenderConfig config = archive_config(context, 500, report);
+  RenderConfig config = archive_config(context, context.options.size.movie_frames, report);
   config.memory = {MemoryBudget::Kind::kFixed, std::size_t{16} << 30};
   config.pictures = false;
-  if (context.options.is_small) {
-    config.camera.width = config.camera.height = 48;
-  }
+  config.camera.width = config.camera.height = context.options.size.movie_pixels;
   report["pixels"] = config.camera.width;
   report["results"].push_back(measure(context, "movie: slow light, 0.1 M archive", config, false));
 }

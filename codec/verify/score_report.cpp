@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/table.hpp"
 #include "codec/verify/field_score.hpp"
 
 namespace slowlight {
@@ -20,15 +21,17 @@ double median(const std::vector<IntervalScore>& intervals, double (IntervalScore
   return values.empty() ? std::nan("") : (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-std::string summary_row(std::string_view name, const std::vector<IntervalScore>& intervals) {
+std::vector<Table::Cell> summary_row(const std::string& name, const std::vector<IntervalScore>& intervals) {
   double largest = std::nan("");
   for (const IntervalScore& interval : intervals) {
     largest = std::fmax(largest, interval.worst_ratio());
   }
-  return fmt::format("{:9} {:>6} {:>8} {:>17} {:>15} {:>16}\n", name, intervals.size(),
-                     std::ranges::count_if(intervals, &IntervalScore::passes),
-                     figure(median(intervals, &IntervalScore::storage_ratio), "{:.3f}"),
-                     figure(median(intervals, &IntervalScore::worst_ratio), "{:.3f}"), figure(largest, "{:.3f}"));
+  return {name,
+          Table::Cell::figure(std::to_string(intervals.size())),
+          Table::Cell::figure(std::to_string(std::ranges::count_if(intervals, &IntervalScore::passes))),
+          Table::Cell::figure(figure(median(intervals, &IntervalScore::storage_ratio), "{:.3f}")),
+          Table::Cell::figure(figure(median(intervals, &IntervalScore::worst_ratio), "{:.3f}")),
+          Table::Cell::figure(figure(largest, "{:.3f}"))};
 }
 
 nlohmann::ordered_json to_json(const IntervalScore& interval) {
@@ -66,15 +69,17 @@ struct Axis {
 
 std::string score_table(const ArchiveScore& score) {
   const IntervalScore& whole = score.sequence;
-  std::string text = fmt::format("{:9} {:>10} {:>10} {:>10}\n", "NRMSE", "decoded", "sparse", "ratio");
+  Table errors{{"NRMSE", "decoded", "sparse", "ratio"}};
   for (int quantity = 0; quantity < kQuantities; ++quantity) {
-    text += fmt::format("{:9} {:>10} {:>10} {:>10}\n", kQuantityNames[quantity],
-                        figure(whole.decoded_nrmse(quantity), "{:.2e}"), figure(whole.sparse_nrmse(quantity), "{:.2e}"),
-                        figure(whole.ratio(quantity), "{:.3f}"));
+    errors.rows.push_back({std::string(kQuantityNames[quantity]),
+                           Table::Cell::figure(figure(whole.decoded_nrmse(quantity), "{:.2e}")),
+                           Table::Cell::figure(figure(whole.sparse_nrmse(quantity), "{:.2e}")),
+                           Table::Cell::figure(figure(whole.ratio(quantity), "{:.3f}"))});
   }
-  return text + "\nIntervals  count  passing  median R_storage  median R_worst  largest R_worst\n" +
-         summary_row("windows", score.windows) + summary_row("blocks", score.blocks) +
-         summary_row("sequence", {whole}) +
+  const Table intervals{
+      {"Intervals", "count", "passing", "median R_storage", "median R_worst", "largest R_worst"},
+      {summary_row("windows", score.windows), summary_row("blocks", score.blocks), summary_row("sequence", {whole})}};
+  return errors.plain() + "\n" + intervals.plain() +
          fmt::format("\nR_worst {} ({})\nR_storage {:.3f}\n", figure(whole.worst_ratio(), "{:.3f}"),
                      kQuantityNames[whole.worst_quantity()], whole.storage_ratio());
 }
