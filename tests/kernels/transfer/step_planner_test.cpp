@@ -1,0 +1,98 @@
+#include "kernels/transfer/step_planner.hpp"
+
+#include <gmock/gmock.h>
+
+#include <functional>
+
+namespace slowlight {
+namespace {
+
+constexpr StepControl kPlannerControl{.longest_cells = 3, .shortest_cells = 0.01F};
+constexpr float kStateSpacingTg = 0.75F;
+
+/// A ray far from the hole that meets a face at every whole time.
+Pace<float> pace_in_unit_cells(float time, float flicker = 0) {
+  const auto to_next = [&](float spacing) { return (std::floor(time / spacing + 0.01F) + 1) * spacing - time; };
+  return {.cell_tg = 1,
+          .to_face_tg = to_next(1),
+          .to_state_tg = to_next(kStateSpacingTg),
+          .spacing_tg = kStateSpacingTg,
+          .flicker = flicker,
+          .radius_rg = 100};
+}
+
+struct PlannedSteps {
+  std::vector<float> ends, lengths;  ///< of those that stood
+  int rejected = 0;
+};
+
+/// From time zero to `limit`, with errors that depend on a step's length alone.
+PlannedSteps planned_steps(float limit, const std::function<StepError<float>(float)>& error, float flicker = 0) {
+  StepPlanner<float> planner(kPlannerControl, 0);
+  PlannedSteps steps;
+  float time = 0;
+  for (int attempt = 0; attempt < 10000 && time < limit; ++attempt) {
+    const auto pace = [&](float at) { return pace_in_unit_cells(at, flicker); };
+    const float end = planner.next_end(time, limit, pace(time));
+    if (planner.judge(end - time, error(end - time), {pace(time), pace((time + end) / 2), pace(end)})) {
+      steps.ends.push_back(end);
+      steps.lengths.push_back(end - time);
+      time = end;
+    } else {
+      ++steps.rejected;
+    }
+  }
+  EXPECT_EQ(time, limit);
+  return steps;
+}
+
+TEST(StepPlanner, SpansSeveralCellsWhereErrorsAreNegligible) {
+  const PlannedSteps steps = planned_steps(60.3F, [](float) { return StepError<float>{0, 0}; });
+  EXPECT_EQ(steps.rejected, 0);
+  EXPECT_LE(steps.ends.size(), 60 / 3 + 3);
+  EXPECT_THAT(steps.lengths, testing::Each(testing::Le(1.05F * kPlannerControl.longest_cells)));
+}
+
+TEST(StepPlanner, EndsOnEveryFaceAndMeetsTheToleranceWithFewSteps) {
+  for (const float tolerable : {0.9F, 0.3F, 0.07F}) {
+    SCOPED_TRACE(tolerable);
+    const auto error = [&](float length) { return StepError<float>{std::pow(length / tolerable, 4.F), 1e3F}; };
+    const PlannedSteps steps = planned_steps(10, error);
+    for (int face = 1; face <= 10; ++face) {
+      EXPECT_THAT(steps.ends, testing::Contains(testing::FloatNear(face, 1e-4F)));
+    }
+    EXPECT_LE(error(std::ranges::max(steps.lengths)).smooth, 2);
+    EXPECT_LE(steps.ends.size(), 2 * 10 / tolerable);
+    EXPECT_LE(steps.rejected, 3);
+  }
+}
+
+TEST(StepPlanner, EndsOnEveryStateWhereThePlasmaFlickers) {
+  const PlannedSteps steps = planned_steps(12 * kStateSpacingTg, [](float) { return StepError<float>{0, 0}; }, 5);
+  for (int state = 1; state <= 12; ++state) {
+    EXPECT_THAT(steps.ends, testing::Contains(testing::FloatNear(state * kStateSpacingTg, 1e-4F)));
+  }
+}
+
+TEST(StepPlanner, RetakesAStepThatPassedAStateAndRanIntoFlicker) {
+  StepPlanner<float> planner(kPlannerControl, -3);
+  ASSERT_EQ(planner.next_end(0, 30, pace_in_unit_cells(0)), 3);
+  EXPECT_FALSE(planner.judge(3, {0, 0}, {pace_in_unit_cells(0), pace_in_unit_cells(1.5F), pace_in_unit_cells(3, 5)}));
+  EXPECT_LE(planner.next_end(0, 30, pace_in_unit_cells(0)), kStateSpacingTg);
+}
+
+TEST(StepPlanner, FinishesWithItsShortestStepsIfNoneMeetsTheTolerance) {
+  const PlannedSteps steps = planned_steps(2, [](float) { return StepError<float>{1e6F, 1e6F}; });
+  EXPECT_THAT(steps.lengths, testing::Each(testing::FloatNear(kPlannerControl.shortest_cells, 0.005F)));
+}
+
+TEST(StepPlanner, LeavesAFinishedRayAsItIs) {
+  const Pace<float> pace = pace_in_unit_cells(5);
+  StepPlanner<float> planner(kPlannerControl, 0.4F);
+  EXPECT_EQ(planner.next_end(5, 5, pace), 5);
+  EXPECT_FALSE(planner.judge(0, {0, 0}, {pace, pace, pace}));
+  EXPECT_EQ(planner.proposal(), 0.4F);
+}
+
+}  // namespace
+}  // namespace slowlight
