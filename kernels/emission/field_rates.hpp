@@ -14,13 +14,13 @@ struct PlasmaUnits {
 };
 
 /// To suit single precision, intensities are Rayleigh-Jeans temperatures at the camera in units of m_e c^2 / k. This
-/// is that unit in erg / (s cm^2 Hz sr).
+/// is that unit in erg / (s cm^2 Hz sr) (methods.md, eq. 26).
 inline double intensity_unit(double frequency_hz) { return 2 * cgs::kElectronMass * square(frequency_hz); }
 
-/// The plasma against one frequency, in the plasma's frame.
+/// The scales of the synchrotron coefficients at one frequency, in the plasma's frame (methods.md, eq. 32).
 template <class Real>
 struct RayScales {
-  Real redshift;
+  Real redshift;       ///< 1 / g: the frequency at the camera over that in the plasma
   Real across, along;  ///< nu_B sin(theta) / nu and nu_B cos(theta) / nu
   Real depth;          ///< n e^2 / (m_e c nu) for each unit of time
 };
@@ -53,12 +53,13 @@ class FrequencyScales {
   float signed_gyration_ = 0;
 };
 
-/// Rates in the basis of the field, where those of U vanish.
+/// Transfer coefficients per unit of coordinate time (methods.md, eq. 27), in the field's basis, where U terms vanish.
 template <class Real>
 struct FieldRates {
   Vec3<Real> emission, absorption;  ///< of I, Q and V
   Real conversion, rotation;        ///< rho_Q and rho_V
 
+  /// Rotates them into the ray's basis (methods.md, eq. 31).
   SLOWLIGHT_INLINE TransferRates<Real> turned(const Complex<Real>& orientation) const {
     const auto polarized = [&](Real linear, Real circular) {
       return Vec3<Real>{linear * orientation.real, linear * orientation.imag, circular};

@@ -6,7 +6,7 @@
 namespace slowlight {
 
 /// Electrons whose density in momentum space is (1 + (gamma - 1) / y)^-(kappa + 1), with y = kappa w = (kappa - 3)
-/// Theta_e, from a table of integrals over that distribution.
+/// Theta_e, from a table of integrals over that distribution (methods.md, eqs. 44 and 45).
 ///
 /// The table's axes are y and u = nu / (nu_B sin(theta) g^2), where g = 1 + y is a typical Lorentz factor. The columns
 /// are scaled so that in hot gas they depend on u alone, but for a logarithm in rotation.
@@ -24,7 +24,7 @@ class KappaSynchrotron {
   static constexpr float kLeastKappa = 3.1F;
   /// A variable kappa gives way to thermal electrons between these.
   static constexpr float kLastKappa = 7, kThermalKappa = 7.1F;
-  /// The axis of kappa is the root of its excess over this, since conversion changes fastest near 3.
+  /// The table's kappa axis is sqrt(kappa - kKappaOrigin), since conversion changes fastest near 3.
   static constexpr float kKappaOrigin = 2.9F;
 
   static constexpr SLOWLIGHT_INLINE SplineAxis log2_u_axis() { return {-36, 1, 96}; }
@@ -55,7 +55,7 @@ class KappaSynchrotron {
   }
 
  private:
-  /// Ball, Sironi & Ozel (2018, ApJ 862, 80).
+  /// Ball, Sironi & Ozel (2018, ApJ 862, 80); methods.md, eq. 46.
   template <class Real>
   static SLOWLIGHT_INLINE Real ball_kappa(Real sigma, Real beta) {
     const Real log_sigma = fast_log2(max(sigma, 1e-12F));

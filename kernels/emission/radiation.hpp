@@ -11,7 +11,7 @@ struct TabulatedSynchrotron {
   static constexpr float kRowsPerOctave = 16;
   enum Column : std::uint8_t { kEmission, kAbsorption = 3, kConversion = 6, kRotation, kColumns };
 
-  const float* table;  ///< those of V are for cot(theta) = 1
+  const float* table;  ///< the means of methods.md, eq. 44; the V columns are for cot(theta) = 1
 
   template <class Real>
   SLOWLIGHT_INLINE FieldRates<Real> rates(const RayScales<Real>& scales) const {
@@ -26,7 +26,8 @@ struct TabulatedSynchrotron {
 };
 
 /// Electron-ion and electron-electron cooling by Svensson (1982, ApJ 258, 335), with a thermal spectrum in the Born
-/// approximation. The square of `scale` is n^2 alpha_f c h sigma_T L / (8 pi m_e nu^2) for unit density.
+/// approximation. The square of `scale` is n n_thermal alpha_f c h sigma_T L / (8 pi m_e nu^2) for unit density.
+/// See methods.md, eqs. 47 and 48, and the table of constants below them.
 template <class Real>
 SLOWLIGHT_INLINE FieldRates<Real> bremsstrahlung(const LocalPlasma<Real>& plasma, float scale, float photon_energy) {
   const Real t = plasma.electron_temperature;
@@ -60,7 +61,7 @@ struct Radiation {
   /// The unpolarized power laws of Gold et al. (2020, ApJ 897, 148), at the camera's frequency and unit density.
   float gold_emission = 0, gold_absorption = 0, gold_index = 0;
 
-  /// Whether `thermal` is all of it.
+  /// Whether thermal synchrotron is the only process.
   bool is_plain() const { return kind == Kind::kThermal && bremsstrahlung_scale == 0; }
 
   template <class Real>

@@ -4,10 +4,10 @@
 
 namespace slowlight {
 
-/// Electrons of one energy and every direction, in light far above their frequency of gyration.
+/// Isotropic electrons of one energy, at frequencies far above their gyrofrequency.
 class SingleElectron {
  public:
-  /// The emission in I, Q and V, then its partners in dispersion, for Q and V. A distribution with the density f in
+  /// The emission in I, Q and V, then the terms of conversion and rotation. A distribution with the density f in
   /// momentum space emits the mean of the first three. The mean of all five times -d ln(f) / d gamma gives alpha_I,
   /// alpha_Q, alpha_V, rho_Q and rho_V. Each is for unit `depth` of RayScales, and for unit `along` in V, or else
   /// `across`.
@@ -17,7 +17,7 @@ class SingleElectron {
   /// `momentum` is in units of m_e c.
   explicit SingleElectron(double momentum);
 
-  /// At z = nu / (nu_B sin(theta)), which is given with its natural logarithm.
+  /// At z = nu / (nu_B sin(theta)), which is given with its natural logarithm (methods.md, eqs. 42 and 43).
   Response response(double z, double log_z) const;
 
   double momentum() const { return momentum_; }

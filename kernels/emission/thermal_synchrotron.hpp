@@ -4,8 +4,8 @@
 
 namespace slowlight {
 
-/// Emission and absorption by Dexter (2016, MNRAS 462, 115, appendix A); Faraday terms by Shcherbakov (2008) with
-/// Dexter's extension of f(X), as in ipole.
+/// Emission and absorption by Dexter (2016, MNRAS 462, 115, eqs. A18 to A20); Faraday terms by Shcherbakov (2008)
+/// with Dexter's extension of f(X), as in ipole. The fits in their usual form are methods.md, eqs. 33 and 39.
 class ThermalSynchrotron {
  public:
   FrequencyScales scales;
@@ -17,6 +17,7 @@ class ThermalSynchrotron {
     const Real per_temperature = 1.F / temperature;
     const Argument<Real> x = argument(across, temperature);
 
+    // Dexter's polynomials in x^(-1/3), with their prefactors regrouped (methods.md, eqs. 34 and 35).
     const Real third = square(x.inverse_sixth_root);
     const Real i_shape = intensity_shape(third);
     const Real q_shape = polynomial(third, 1.F, 0.93193F, 0.499873F);
@@ -25,11 +26,12 @@ class ThermalSynchrotron {
                          (2.03773F + x.inverse_sixth_root * 0.0292545F + third * (3.42319F + third * 1.81384F));
     const Real limit = min(0.99F * i_shape / sqrt(square(q_shape) + square(v_shape)), 1.F);
     const Real emission = depth * redshift * square(per_temperature) * envelope(third);
-    // Kirchhoff's law, with expm1(y) / y for y = h nu / k T, which is small wherever electrons radiate.
+    // Kirchhoff's law, with expm1(y) / y for y = h nu / k T, which is small (methods.md, eq. 36).
     const Real quantum = scales.photon_energy * plasma.blueshift * per_temperature;
     const Real per_source = plasma.blueshift * per_temperature * polynomial(min(quantum, 1.F), 1.F, 0.5F, 1.F / 6);
     const Vec3<Real> j{emission * i_shape, emission * limit * q_shape, emission * limit * v_shape};
 
+    // Faraday conversion and rotation (methods.md, eqs. 38 and 41).
     const Real k0_by_k1 = bessel_k0_by_k1(temperature);
     const Real k1_by_k2 = 1.F / (k0_by_k1 + 2.F * temperature);
     const Real big_x = kBigXScale * third * x.inverse_sixth_root;
@@ -48,7 +50,7 @@ class ThermalSynchrotron {
 
  private:
   static constexpr float kFitScale = 2.5651F;
-  static constexpr float kBigXScale = 30.705196F;  ///< X sqrt(x) = (1000 sqrt(2) / 1.5)^(1/2)
+  static constexpr float kBigXScale = 30.705196F;  ///< X sqrt(x) = (1000 sqrt(2) / 1.5)^(1/2); methods.md, eq. 37
 
   /// x = nu / nu_c
   template <class Real>
@@ -62,7 +64,8 @@ class ThermalSynchrotron {
     return {inverse_log2, fast_exp2(inverse_log2 * (1.F / 6))};
   }
 
-  /// Of x^(-1/3). Past the point where it leaves the range of floats, it is zero.
+  /// The factor exp(-1.8899 x^(1/3)) of Dexter's fits, with their constant (methods.md, eq. 34). `third` is x^(-1/3).
+  /// Zero where it would underflow.
   template <class Real>
   static SLOWLIGHT_INLINE Real envelope(Real third) {
     constexpr float kPrefactor = kFitScale / (4 * std::numbers::sqrt3_v<float>);
@@ -74,7 +77,7 @@ class ThermalSynchrotron {
     return polynomial(third, 1.F, 1.92F, 0.9977F);
   }
 
-  /// f(X)
+  /// f(X) (methods.md, eq. 40)
   template <class Real>
   static SLOWLIGHT_INLINE Real conversion_shape(const Argument<Real>& x, Real big_x) {
     constexpr float kLog2BigXScale = 4.9404109F;

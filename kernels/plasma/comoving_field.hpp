@@ -14,7 +14,7 @@ struct ComovingField {
   Real field_squared;
 };
 
-/// From primitives in native components.
+/// From primitives in native components (methods.md, eq. 21).
 template <class Real>
 SLOWLIGHT_INLINE ComovingField<Real> comoving_field(const KerrFrame<Real>& frame, Real theta_by_x1, Real theta_by_x2,
                                                     const Vec3<Real>& native_velocity, const Vec3<Real>& native_field) {

@@ -20,13 +20,14 @@ struct ElectronModel {
   float r_low, r_high, beta_crit;
   float largest_share;  ///< of T_e in T_e + T_i, for the critical beta
   float gamma, gamma_electrons, gamma_ions;
-  /// Their shares of all particles. If they are set, the fluid's temperature takes the place of the entropy.
+  /// Number fractions of electrons and ions. If they are set, `entropy` holds the fluid's temperature.
   float electron_fraction = 0, ion_fraction = 0;
 
   static constexpr float kLeastTemperature = 1e-3F;
 
   SLOWLIGHT_INLINE bool reads_entropy() const { return kind == Kind::kSimulation || electron_fraction > 0; }
 
+  /// Theta_e (methods.md, eqs. 22 and 23).
   template <class Real>
   SLOWLIGHT_INLINE Real temperature(Real density, Real internal_energy, Real field_squared, Real entropy) const {
     constexpr auto kMassRatio = static_cast<float>(cgs::kProtonMass / cgs::kElectronMass);
@@ -111,7 +112,7 @@ struct DeriveCells {
   CellGeometry geometry;
   std::array<ElectronModel, kMaxElectronModels> electrons;
 
-  int flicker_states;  ///< it is measured once the window's first so many states are there; 0 for never
+  int flicker_states;  ///< flicker is measured once this many snapshots are loaded; 0 for never
   int first_place;     ///< of the source's first state
   float flicker_sigma_cut;
   Tiling tiling;

@@ -4,7 +4,7 @@
 
 namespace slowlight {
 
-/// Flicker is how far a cell strays from linear in time among the resident states, as a share of its value. Where that
+/// Flicker is the relative second difference in time of a cell's fluid, over the snapshots in memory. Where that
 /// could change the light, the transfer visits every state, so that no brief flash falls between two samples. It is a
 /// property of the fluid, and serves every frequency and model.
 template <class Real>
@@ -25,7 +25,7 @@ SLOWLIGHT_INLINE Real flicker_of(const Fluid<Real>& before, const Fluid<Real>& m
              max(stray(&Fluid<Real>::electron_temperature), field_stray));
 }
 
-/// Sets the flicker of neighbouring cells in all their states.
+/// Stores each cell's largest flicker in all its snapshots. The lanes are neighbouring cells.
 template <class Real>
 SLOWLIGHT_INLINE void measure_flicker(CellRecord* cells, int states, std::size_t stride, float sigma_cut) {
   constexpr std::size_t kField = offsetof(Fluid<float>, flicker) / sizeof(float);

@@ -5,7 +5,7 @@
 
 namespace slowlight {
 
-/// The plasma as a ray meets it: all that the coefficients need, for any frequency.
+/// The plasma in its own frame at one point of a ray: the inputs of the coefficients, for any frequency.
 template <class Real>
 struct LocalPlasma {
   Real density, electron_temperature;
@@ -16,6 +16,7 @@ struct LocalPlasma {
   Real magnetization, internal_energy;
 };
 
+/// See methods.md: eq. 24 for the frequency shift, eq. 25 for the pitch angle, and eq. 19 for the orientation.
 template <class Real>
 SLOWLIGHT_INLINE LocalPlasma<Real> local_plasma(float spin, const RayHeader<Real>& ray, const RayPoint<Real>& point,
                                                 const GridPoint<Real>& place, const Fluid<Real>& fluid) {

@@ -26,7 +26,8 @@ struct Stokes {
   }
 };
 
-/// The transfer matrix without its diagonal. It generates a Lorentz transformation of the Stokes vector.
+/// The transfer matrix without its diagonal. It generates a Lorentz transformation of the Stokes vector
+/// (methods.md, eqs. 29 and 30).
 template <class Real>
 struct Mixing {
   Vec3<Real> dichroism;  ///< alpha_Q, alpha_U, alpha_V
@@ -47,7 +48,7 @@ struct Mixing {
   }
 };
 
-/// dS/dt = emission - (absorption + mixing) S. Times a step, they are depths.
+/// dS/dt = emission - (absorption + mixing) S (methods.md, eq. 28). Integrated over a step, the rates are depths.
 template <class Real>
 struct TransferRates {
   Stokes<Real> emission;

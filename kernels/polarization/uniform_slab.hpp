@@ -24,10 +24,10 @@ struct SlabResult {
   Real transmitted;
 };
 
-/// The exact solution for constant coefficients, exp(-K) S + K^-1 (1 - exp(-K)) j, for any depths.
+/// The exact solution for constant coefficients, exp(-K) S + K^-1 (1 - exp(-K)) j, for any depths (methods.md, eq. 52).
 ///
 /// The mixing matrix M has eigenvalues +-boost and +-i turn (Landi Degl'Innocenti & Landi Degl'Innocenti 1985), so
-/// either function of K is the cubic in M that takes its values there.
+/// either function of K is the cubic in M that takes its values there (methods.md, eqs. 53 and 54).
 template <class Real>
 SLOWLIGHT_INLINE SlabResult<Real> cross_uniform_slab(const Stokes<Real>& entering, const TransferRates<Real>& depths) {
   const Mixing<Real>& m = depths.mixing;
@@ -35,8 +35,7 @@ SLOWLIGHT_INLINE SlabResult<Real> cross_uniform_slab(const Stokes<Real>& enterin
   const Real rotation2 = dot(m.rotation, m.rotation);
   const Real half_difference = 0.5F * (dichroism2 - rotation2);
   const Real product = abs(dot(m.dichroism, m.rotation));
-  // Eigenvalues that are small beside the matrix are moved apart, which costs far less than the rounding that it
-  // avoids.
+  // Nearly degenerate eigenvalues are moved apart. That error is far below the rounding error that it avoids.
   const Real least2 = 0.02F * min(dichroism2 + rotation2, 1.F) + 1e-14F;
   const Real larger2 = max(sqrt(square(half_difference) + square(product)) + abs(half_difference), least2);
   const Real larger = sqrt(larger2);

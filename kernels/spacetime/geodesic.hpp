@@ -1,6 +1,7 @@
 #pragma once
 
-// Null geodesics of Kerr in Mino time, in variables that are regular at infinity and on the axis.
+// Null geodesics of Kerr in Mino time, in variables that are regular at infinity and on the axis. They are
+// derived from Carter's equations in methods.md, eqs. 4 to 13.
 
 #include "kernels/platform/vec3.hpp"
 
@@ -14,10 +15,10 @@ template <class Real>
 struct GeodesicState {
   Real u;              ///< 1 / r
   Real v;              ///< -du/dtau: positive on the way out
-  Real drag;           ///< the part of the Kerr-Schild azimuth that is not in `bearing`
-  Real lag;            ///< t - r - 4 ln r
-  Vec3<Real> bearing;  ///< a unit vector with polar angle theta
-  Vec3<Real> turning;  ///< its derivative
+  Real drag;           ///< phi_d: the Kerr-Schild azimuth minus that of `bearing`
+  Real lag;            ///< t_l = t - r - 4 ln r
+  Vec3<Real> bearing;  ///< n: a unit vector with polar angle theta
+  Vec3<Real> turning;  ///< dn/dtau
 
   SLOWLIGHT_INLINE GeodesicState plus(const GeodesicState& rate, Real step) const {
     return {u + rate.u * step,
@@ -42,14 +43,15 @@ struct Geodesic {
   Real spin, energy, angular_momentum;
   Real carter;  ///< K = Q + (L - a E)^2
 
-  /// Delta / r^2
+  /// D = Delta / r^2
   SLOWLIGHT_INLINE Real horizon_factor(Real u) const { return 1.0 - u * (2.0 - spin * spin * u); }
 
-  /// R(u), which v^2 equals along the ray.
+  /// R(u), which v^2 equals along the ray (methods.md, eq. 6).
   SLOWLIGHT_INLINE Real radial_potential(Real u) const {
     return square(energy + spin * (spin * energy - angular_momentum) * u * u) - carter * u * u * horizon_factor(u);
   }
 
+  /// The equations of motion: derivatives by Mino time (methods.md, eqs. 7 to 10).
   SLOWLIGHT_INLINE GeodesicState<Real> rate(const GeodesicState<Real>& s) const {
     const Real a2u = spin * spin * s.u;
     const Real curvature = spin * (spin * energy - angular_momentum);
@@ -84,7 +86,8 @@ struct Geodesic {
   }
 
   /// Undoes the drift of Runge-Kutta steps. An error in v^2 = R(u) acts as another impact parameter, which the photon
-  /// orbit and a nearly extremal horizon magnify, so u and v move back along the gradient of that constraint.
+  /// orbit and a nearly extremal horizon magnify, so u and v move back along the gradient of that constraint
+  /// (methods.md, eq. 12).
   SLOWLIGHT_INLINE GeodesicState<Real> on_shell(GeodesicState<Real> s) const {
     const Real excess = s.v * s.v - radial_potential(s.u);
     const Real pull = radial_pull(s.u);
@@ -97,11 +100,12 @@ struct Geodesic {
     return s;
   }
 
-  /// dt/dtau
+  /// dt/dtau (methods.md, eq. 11)
   static SLOWLIGHT_INLINE Real time_rate(const GeodesicState<Real>& s, const GeodesicState<Real>& slope) {
     return slope.lag + s.v * (1.0 + 4.0 * s.u) / (s.u * s.u);
   }
 
+  /// The position of methods.md, eq. 13, and its derivatives by t. `slope` is `rate(s)`.
   SLOWLIGHT_INLINE PathPoint<Real> path_point(const GeodesicState<Real>& s, const GeodesicState<Real>& slope) const {
     const Real r = 1.0 / s.u;
     const Real dr = s.v * r * r;
@@ -127,7 +131,7 @@ struct Geodesic {
   }
 
  private:
-  /// dv/dtau = -R'(u) / 2
+  /// dv/dtau = -R'(u) / 2 (methods.md, eq. 7)
   SLOWLIGHT_INLINE Real radial_pull(Real u) const {
     const Real curvature = spin * (spin * energy - angular_momentum);
     return u * (carter * (1.0 - u * (3.0 - 2.0 * spin * spin * u)) - 2.0 * curvature * (energy + curvature * u * u));

@@ -17,7 +17,8 @@ struct Complex {
 
 /// The orthonormal frame of the normal observer in ingoing Kerr-Schild coordinates. With z = 2r / Sigma, space has
 ///   dl^2 = (1 + z) (dr - a sin^2(theta) dphi)^2 + Sigma (dtheta^2 + sin^2(theta) dphi^2),
-/// and the frame's x, y and z axes are those three terms. In it, the plasma obeys special relativity.
+/// and the frame's x, y and z axes are those three terms. In it, the plasma obeys special relativity
+/// (methods.md, eq. 1).
 template <class Real>
 struct KerrFrame {
   Real spin, radius, sin_theta, cos_theta;
@@ -32,24 +33,24 @@ struct KerrFrame {
     lapse = Real(1) / inverse_lapse;
   }
 
-  /// From the components (V^r, V^theta, V^phi) of a vector that lies in the slice.
+  /// From the components (V^r, V^theta, V^phi) of a vector that lies in the slice (methods.md, eq. 2).
   SLOWLIGHT_INLINE Vec3<Real> to_frame(const Vec3<Real>& v) const {
     const Real around = sin_theta * v.z;
     return {inverse_lapse * (v.x - spin * sin_theta * around), root_sigma * v.y, root_sigma * around};
   }
 
-  /// The direction of light that moves with (dr, dtheta, dphi) / dt.
+  /// The direction of light that moves with (dr, dtheta, dphi) / dt (methods.md, eq. 3).
   SLOWLIGHT_INLINE Vec3<Real> light_direction(const Vec3<Real>& velocity) const {
     return normalized(to_frame({velocity.x + z * lapse * lapse, velocity.y, velocity.z}));
   }
 
-  /// -k_t of a photon with this direction and unit energy in the frame.
+  /// -k_t of a photon with this direction and unit energy in the frame (methods.md, eq. 3).
   SLOWLIGHT_INLINE Real energy_at_infinity(const Vec3<Real>& direction) const {
     return lapse * (Real(1) - z * direction.x);
   }
 
   /// Walker and Penrose's (1970) constant of a vector `f` normal to the ray, up to a positive factor. Turning `f`
-  /// about the ray by an angle, in the right-handed sense, lowers its phase by that angle.
+  /// about the ray by an angle, in the right-handed sense, lowers its phase by that angle (methods.md, eqs. 17 and 18).
   SLOWLIGHT_INLINE Complex<Real> walker_penrose(const Vec3<Real>& direction, const Vec3<Real>& f) const {
     const Real twist = spin * sin_theta * lapse / root_sigma;
     const Real twisted = twist * (Real(1) + direction.x);

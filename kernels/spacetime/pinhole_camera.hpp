@@ -68,6 +68,7 @@ struct PinholeCamera {
   }
 
  private:
+  /// The camera's axes, the photon's direction and its initial state (methods.md, eqs. 14 to 16).
   template <class Real>
   SLOWLIGHT_INLINE LaunchedRay<Real> through(Real right_rg, Real up_rg) const {
     const KerrFrame<Real> frame(spin, radius_rg, sin_inclination, cos_inclination);
@@ -87,7 +88,7 @@ struct PinholeCamera {
     const Vec3<Real> along_theta{cos_inclination * cos_azimuth, cos_inclination * sin_azimuth, -sin_inclination};
     const Vec3<Real> along_phi{-sin_azimuth, cos_azimuth, 0.0};
     return {.geodesic = {spin, energy, azimuthal * sin_inclination, square(polar) + square(azimuthal - a_sin * energy)},
-            // Time counts from the frame's: the camera is at t = r + 4 ln(r / 2).
+            // Time is counted from the frame's time, so the camera is at t = r + 4 ln(r / 2).
             .state = {.u = 1 / radius_rg,
                       .v = radial * square(frame.root_sigma / radius_rg),
                       .drag = 0.0,

@@ -1,7 +1,7 @@
 #pragma once
 
 // The stored form of rays: quintic splines in Kerr-Schild time, which rises along every ray. Time is counted from the
-// frame's, so one set of rays serves all frames.
+// frame's time, so one set of rays serves all frames. The position is that of methods.md, eq. 13.
 
 #include "kernels/platform/lane_math.hpp"
 #include "kernels/spacetime/kerr_frame.hpp"
@@ -24,8 +24,8 @@ struct RayHeader {
 
 /// How a ray winds about the hole.
 struct RayWinding {
-  float first_half_orbit_tg, second_half_orbit_tg;  ///< light from before these times makes one, and two
-  float swept_rad;                                  ///< along its whole length
+  float first_half_orbit_tg, second_half_orbit_tg;  ///< earlier light makes at least one, or two, half orbits
+  float swept_rad;                                  ///< the angle swept along the whole ray
   float padding;
 };
 
@@ -129,7 +129,7 @@ class PathCursor {
     }
   }
 
-  /// Turns two knots into the powers of their Hermite polynomial.
+  /// Computes the coefficients of the quintic Hermite polynomial between two knots.
   SLOWLIGHT_INLINE void load_segment() {
     const auto segments = to_ints(segment_);
     const auto f = gather<Real, 20>([&](int lane) { return &knots_[lane][segments[lane]].time; });

@@ -9,7 +9,7 @@ namespace slowlight {
 struct TraceSettings {
   double edge_radius_rg;  ///< paths are kept inside this radius
   double knot_spacing;    ///< roughly the angle, or the change in ln r, between knots
-  double max_redshift;    ///< a ray from the horizon begins where dt/dlambda has fallen to this
+  double max_redshift;    ///< rays from the horizon are cut off where dt/dlambda exceeds this
 };
 
 /// Follows rays back from the camera. A first launch, without `knots`, only counts them.
@@ -41,7 +41,7 @@ struct TraceRays {
     LaunchedRay<Real> ray = camera.launch(column, row);
     GeodesicState<Real>& state = ray.state;
     const double edge = 1 / settings.edge_radius_rg;
-    // Gas that turns with a nearly extremal hole is seen from where dt/dlambda is large.
+    // Gas that corotates with a nearly extremal hole is still visible at large dt/dlambda, so the limit is raised.
     const double max_redshift = settings.max_redshift * max(0.35 / sqrt(max(1 - square(camera.spin), 1e-4)), 1.0);
 
     PerLane<std::uint32_t, Real> written{};

@@ -13,15 +13,15 @@ struct CapturedSample {
   SampleKind kind;
   float energy;  ///< -k_t
   float time_tg;
-  float span_tg;  ///< that a coasting sample stands for
+  float span_tg;  ///< the time that a `kCoast` sample represents
   float radius, theta, phi;
   LocalPlasma<float> plasma;
 };
 
-/// Where the transfer appends the samples of the steps that stand. Those of one ray are in order.
+/// Where the transfer appends the samples of accepted steps. Those of one ray are in order.
 struct CaptureBuffer {
   CapturedSample* samples;  ///< null if none are wanted
-  unsigned* count;          ///< it goes on past the capacity
+  unsigned* count;          ///< keeps counting beyond the capacity
   unsigned capacity;
 
   template <class Real>

@@ -5,7 +5,7 @@
 
 namespace slowlight {
 
-/// What the emission at one sample is weighted with, each times that emission.
+/// j_I times (1, t, r, density, Theta_e, |B|) at one sample, for the emission-weighted maps.
 template <class Real>
 struct Origin {
   Real emission, time, radius, density, temperature, field;
@@ -29,7 +29,7 @@ struct Origin {
   }
 };
 
-/// The `OriginPlane`s of one beam. They stay in memory, since a run that wants them is not bound by it.
+/// The `OriginPlane`s of one beam. They are updated in memory, whose bandwidth does not limit such a run.
 template <class Real>
 struct OriginPlanes {
   float* planes;

@@ -5,7 +5,7 @@
 
 namespace slowlight {
 
-/// The depths of a step's visible part, and the correction for their order along it.
+/// The rates integrated over a step's visible part, and their commutator corrections.
 template <class Real>
 struct MagnusStep {
   TransferRates<Real> mean;    ///< the integral of the rates
@@ -23,6 +23,7 @@ SLOWLIGHT_INLINE Triple<Real> faraday_rates(const Triple<TransferRates<Real>>& r
 
 /// A fourth-order Magnus step (Blanes et al. 2009, Phys. Rep. 470, 151): one uniform slab with the mean rates,
 /// corrected by their commutator with their change. The correction is damped where depths are too large for the series.
+/// See methods.md, eqs. 50 and 51.
 template <class Real>
 SLOWLIGHT_INLINE MagnusStep<Real> magnus_step(const Stokes<Real>& entering, const Triple<TransferRates<Real>>& rates,
                                               const StepRule<Real>& rule) {

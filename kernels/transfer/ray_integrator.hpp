@@ -29,8 +29,8 @@ class RayIntegrator {
         samples_(load<Real>(plane(kSampleCount))) {}
 
   SLOWLIGHT_INLINE void run() {
-    // Far from the hole, a whole group of states is a short and quiet stretch, for which one sample may do. If it
-    // does not, steps begin afresh. This is a loop so that the sampler is inlined once.
+    // Far from the hole, one midpoint sample may be enough for the whole span. If it is not, adaptive steps
+    // start from the span's beginning. This is a loop so that the sampler is inlined once.
     bool coasts = !task_.frozen && planner_.may_coast(span_.end - span_.begin);
     while (!enter(coasts)) {
       coasts = false;
@@ -56,7 +56,7 @@ class RayIntegrator {
     TransferRates<Real> rates;
   };
 
-  /// A sample as each channel sees it.
+  /// The plasma at a sample, with the Theta_e of each electron model.
   struct Sight {
     LocalPlasma<Real> plasma;
     std::array<Real, kIsPlain ? 1 : kMaxElectronModels> temperatures;
@@ -117,7 +117,7 @@ class RayIntegrator {
   }
 
   /// Samples the span's beginning, or if it `coasts`, crosses it as one slab of the plasma at its middle. Returns
-  /// false if some lane cannot afford that.
+  /// false if that is too inaccurate in some lane.
   SLOWLIGHT_INLINE bool enter(bool coasts) {
     const auto stations = sampler_.template locate<1>({coasts ? 0.5F * (span_.begin + span_.end) : span_.begin});
     samples_ = samples_ + select(span_.begin < span_.end, Real(1.F), Real(0.F));
@@ -174,8 +174,8 @@ class RayIntegrator {
     }
   }
 
-  /// The first track decides whether the step stands. All go through the same instructions, so that equal states give
-  /// equal bits.
+  /// The first track decides whether the step is accepted. All go through the same instructions, so that equal states
+  /// give equal bits.
   SLOWLIGHT_INLINE void step() {
     const Real end_time = planner_.next_end(time_, span_.end, pace_);
     const Real length = end_time - time_;
@@ -237,7 +237,7 @@ class RayIntegrator {
     time_ = select(stands, end_time, time_);
   }
 
-  /// What the origins need of a step, until it is known to stand.
+  /// A step's inputs to the emission-weighted maps, kept until the step is accepted.
   struct Trial {
     TransferRates<Real> slab;
     Origin<Real> middle, end;
@@ -251,7 +251,7 @@ class RayIntegrator {
     origins_[beam] = trial.end * taken + along.begin * (1.F - taken);
   }
 
-  /// A ray far brighter than its image was gauged to be, as in a flash, is judged by its own light.
+  /// 1 / the allowed error. It scales with the image's typical brightness, or with the ray's own if that is far higher.
   SLOWLIGHT_INLINE Real per_tolerance(const RayLight<Real>& light, int channel) const {
     return 1.F / (task_.control.tolerance * max(0.1F * light.stokes.intensity, max(task_.brightness[channel], 1e-30F)));
   }
@@ -259,7 +259,7 @@ class RayIntegrator {
   /// What flicker could do to a beam in unit time, relative to the tolerance.
   SLOWLIGHT_INLINE Real flicker_effect(const Beam& beam, const LocalPlasma<Real>& plasma, Real flicker,
                                        int channel) const {
-    // Emission, absorption and rotation follow about the cube of the fluid.
+    // Emission, absorption and rotation scale roughly as the cube of the fluid's variables.
     const Real growth = 1.F + flicker;
     Real effect = errors_of_omitting(beam.light.stokes, beam.rates).stokes.smooth * (growth * square(growth) - 1.F);
     // Cool gas may light up from nothing.
@@ -269,12 +269,12 @@ class RayIntegrator {
           sqrt(square(plasma.field_across) + square(plasma.field_along)) * growth);
       effect = select(is_abrupt, max(flash, effect), effect);
     }
-    // That is the worst of all the states, with every quantity astray at once.
+    // `effect` assumes the worst snapshot, with every variable deviating at once, so only a share of it counts.
     constexpr float kLikelyShare = 0.1F;
     return kLikelyShare * effect * per_tolerance(beam.light, channel);
   }
 
-  /// Relative to the tolerance.
+  /// The errors relative to the tolerances (methods.md, eq. 57).
   SLOWLIGHT_INLINE StepError<Real> weigh(const StepErrors<Real>& errors, const RayLight<Real>& light,
                                          int channel) const {
     // A cut can give a bright sample a negative weight. However faint the ray, that must not take all its light.

@@ -8,7 +8,7 @@ namespace slowlight {
 /// How quickly a ray passes through the grid at one point.
 template <class Real>
 struct Pace {
-  Real cell_tg;     ///< the time that a cell takes
+  Real cell_tg;     ///< the time to cross a cell
   Real to_face_tg;  ///< to the next kink of the interpolation in space
   Real to_state_tg, spacing_tg;
   Real flicker;  ///< the light that skipping a state could miss, relative to the tolerance
@@ -131,7 +131,7 @@ class RaySampler {
     return job_.tracks[track].moment(fluid_time(time));
   }
 
-  /// Faces that are all but reached count as passed, since steps land on them only roughly.
+  /// Faces within 0.1 cell count as passed, since steps land on them only roughly.
   static SLOWLIGHT_INLINE Real rate_to_face(Real index, Real rate) {
     const Real forward = select(rate < 0.F, -index, index);
     return abs(rate) / (floor(forward + 1.1F) - forward);

@@ -8,7 +8,7 @@
 
 namespace slowlight {
 
-/// One size if the plasma is smooth along the step, and one if the step crosses the kinks between cells.
+/// Two error estimates: for smooth plasma, and for a step that crosses kinks of the interpolation.
 template <class Real>
 struct StepError {
   Real smooth, kinked;
@@ -35,13 +35,13 @@ SLOWLIGHT_INLINE StepErrors<Real> errors_of_omitting(const Stokes<Real>& enterin
   return {{light, light}, {faraday_depth, faraday_depth}};
 }
 
-/// The error of Simpson's rule as a share of its distance from the midpoint rule. It is small for a gentle curve.
+/// The error of Simpson's rule as a share of its distance from the midpoint rule. It is mu in methods.md, eq. 56.
 template <class Real>
 SLOWLIGHT_INLINE Real smooth_share(Real bend, Real integral) {
   return min(6.F * bend / (integral + 1e-30F) + 0.04F, 1.F);
 }
 
-/// What the damped commutators leave out. Far into the series' failure, the error falls again with the depth.
+/// The truncation error of the damped Magnus series. At large Faraday depths it falls again.
 template <class Real>
 SLOWLIGHT_INLINE Real ordering_error(const MagnusStep<Real>& step, Real turn, Real polarized) {
   const Vec3<Real>& rotation_change = step.change.mixing.rotation;
@@ -55,6 +55,7 @@ SLOWLIGHT_INLINE Real ordering_error(const MagnusStep<Real>& step, Real turn, Re
   return 0.12F * first_order * (depth2 / ((80.F + depth2) * (1.F + square(turn) * (1.F / 24))));
 }
 
+/// The errors of one step (methods.md, eqs. 55 and 56).
 template <class Real>
 SLOWLIGHT_INLINE StepErrors<Real> estimate_errors(const Stokes<Real>& entering,
                                                   const Triple<TransferRates<Real>>& rates, Real length_tg,

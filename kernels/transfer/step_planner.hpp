@@ -7,22 +7,22 @@ namespace slowlight {
 
 /// Chooses the steps of a ray.
 ///
-/// Interpolated plasma has a kink at every face between cell centres, where high-order rules fail. Where light is made
-/// or turned, steps therefore end on those faces, and split the way between them as the error demands. Where even
-/// the error of crossing kinks is negligible, steps are free and span several cells.
+/// Interpolated plasma has a kink at every face between cell centres, where high-order rules fail. Where emission or
+/// Faraday rotation matters, steps therefore end on those faces, and split the way between them as the error demands.
+/// Where even the error of crossing kinks is negligible, steps are free and span several cells.
 template <class Real>
 class StepPlanner {
  public:
   /// `proposal` is what `proposal()` gave last, or zero.
   SLOWLIGHT_INLINE StepPlanner(const StepControl& control, Real proposal) : control_(control), proposal_(proposal) {}
 
-  /// The next step's length, negative if it is free.
+  /// The next step's length, negative if the step is free to cross kinks.
   SLOWLIGHT_INLINE Real proposal() const { return proposal_; }
 
-  /// Whether the last steps suggest that one sample could do for a stretch, in every lane.
+  /// Whether the proposed step is long enough, in every lane, to try crossing `length` with one midpoint sample.
   SLOWLIGHT_INLINE bool may_coast(Real length) const { return !any(length > 0.F && proposal_ > -2.F * length); }
 
-  /// Whether that sample bears it out. `effect` is all that the stretch does, relative to the tolerance.
+  /// Whether that sample is accurate enough. `effect` is the whole change of the light, relative to the tolerance.
   SLOWLIGHT_INLINE bool can_coast(Real length, Real effect, const Pace<Real>& pace, Real sigma_level,
                                   float sigma_cut) const {
     const Real cells = length / pace.cell_tg;
@@ -42,7 +42,7 @@ class StepPlanner {
     wanted_ = max(
         min(select(proposal_ == 0.F, cell, abs(proposal_)), min(control_.longest_cells * cell, 0.3F * pace.radius_rg)),
         shortest_);
-    // States are kinks too, but only sparse ones are worth stopping at.
+    // Interpolation in time has a kink at each snapshot, but only widely spaced ones are worth stopping at.
     const Mask<Real> stops_at_state = flickers || pace.spacing_tg > 1.5F * min(wanted_, cell);
     const Real to_kink =
         max(select(stops_at_state, min(pace.to_face_tg, pace.to_state_tg), pace.to_face_tg), shortest_);
@@ -52,7 +52,7 @@ class StepPlanner {
     return select(length < remaining, min(time + length, limit), limit);
   }
 
-  /// Decides whether the step stands, and proposes the next. `error` is relative to the tolerance.
+  /// Accepts or rejects the step, and proposes the next (methods.md, eq. 58). `error` is relative to the tolerance.
   SLOWLIGHT_INLINE Mask<Real> judge(Real length, const StepError<Real>& error, const Triple<Pace<Real>>& pace) {
     const Mask<Real> is_active = length > 0.F;
     const Real to_kink = min(pace.begin.to_state_tg, pace.begin.to_face_tg);

@@ -22,7 +22,7 @@ SLOWLIGHT_INLINE auto project(const Triple<T>& values, const Member& member) {
   return Triple<decltype(member(values.begin))>{member(values.begin), member(values.middle), member(values.end)};
 }
 
-/// The share of a step that a cut leaves.
+/// The part of a step that the sigma, polar and inner cuts leave, in fractions of its length.
 template <class Real>
 struct VisiblePart {
   Real from = 0.F, to = 1.F;
@@ -36,7 +36,7 @@ SLOWLIGHT_INLINE VisiblePart<Real> where_positive(const Triple<Real>& level) {
   const Real curvature = 2.F * (level.begin + level.end) - 4.F * level.middle;
   const Real lowest = min(min(level.begin, level.end), level.middle);
   const Real highest = max(max(level.begin, level.end), level.middle);
-  // Well above the most by which the parabola can pass its samples, since the true level is a cubic.
+  // A generous bound on how far the level can overshoot its samples, since the true level is a cubic.
   const Real sag = 0.35F * abs(curvature) + 0.07F * abs(level.end - level.begin);
   const Mask<Real> near = lowest < sag && highest > -sag;
   VisiblePart<Real> part{.to = select(lowest > 0.F, Real(1.F), Real(0.F))};
@@ -57,7 +57,7 @@ SLOWLIGHT_INLINE VisiblePart<Real> where_positive(const Triple<Real>& level) {
   part.from = select(crosses, select(arch, first, select(first > 0.F, Real(0.F), second)), part.from);
   part.to = select(crosses, select(arch, second, select(second < 1.F, Real(1.F), first)), part.to);
   part.fill = select(gap, 1.F - (second - first), part.fill);
-  // The cubic term that the parabola lacks moves a root by about the square of what its curvature did.
+  // The root's uncertainty from the missing cubic term is about the square of its shift from the quadratic term.
   const Real bend = min(0.125F * abs(curvature) / (steepness + 1e-30F), 0.5F);
   part.doubt =
       select(near, select(gap, 0.25F * (second - first), Real(0.F)) + bend * (bend + 0.05F) + 0.005F, part.doubt);
@@ -87,7 +87,7 @@ SLOWLIGHT_INLINE VisiblePart<Real> visible_part(const Triple<CutLevels<Real>>& c
                  where_positive<Real>({cuts.begin.shape, cuts.middle.shape, cuts.end.shape}));
 }
 
-/// Weights for the parabola through three samples. With nothing cut, `integral` is Simpson's rule.
+/// Weights for the parabola through three samples. With nothing cut, `integral` is Simpson's rule (methods.md, eq. 49).
 template <class Real>
 struct StepRule {
   Triple<Real> integral;
