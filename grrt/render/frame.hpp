@@ -16,7 +16,7 @@ struct ImageErrors {
   double flux = 0;                ///< the integral of I, over areas in M^2
 };
 
-/// One beam of a frame. Pixels are ordered as in ipole: x from east to west, and within it y from south to north.
+/// One layer of a frame. Pixels are ordered as in ipole: x from east to west, and within it y from south to north.
 struct Image {
   static constexpr int kPolarizedValues = 5;
 

@@ -13,7 +13,7 @@
 namespace slowlight {
 namespace {
 
-/// The size of one in each of a beam's planes.
+/// The size of one in each of a layer's planes.
 std::vector<float> plane_units(const PlasmaUnits& plasma, double frequency_hz) {
   const double intensity = intensity_unit(frequency_hz);
   std::vector<float> units(int{kLightPlanes} + kOriginPlanes, static_cast<float>(intensity));
@@ -67,7 +67,7 @@ void fill_image(const float* light, std::span<const float> units, const RayBand&
 LightTransport::LightTransport(const SceneContext& shared, const View& view, std::size_t tracks)
     : device_(shared.device),
       track_count_(tracks),
-      planes_per_beam_(kLightPlanes + (view.maps_origins ? kOriginPlanes : 0)),
+      planes_per_layer_(kLightPlanes + (view.maps_origins ? kOriginPlanes : 0)),
       job_{.grid = shared.grid,
            .spin = static_cast<float>(shared.catalog.simulation.coordinates.spin),
            .cuts = plasma_cuts(view.models[0].plasma, shared.catalog.simulation),
@@ -89,7 +89,7 @@ LightTransport::LightTransport(const SceneContext& shared, const View& view, std
       units_.push_back(plane_units(plasma_units(model, shared.catalog.simulation), frequency));
     }
   }
-  const std::size_t most = std::min<std::size_t>(kMaxChannels, kMaxBeams / tracks);
+  const std::size_t most = std::min<std::size_t>(kMaxChannels, kMaxLayers / tracks);
   const std::size_t group_count = (channels_.size() + most - 1) / most;
   for (std::size_t group = 0; group < group_count; ++group) {
     const std::size_t first = group * channels_.size() / group_count;
@@ -198,11 +198,11 @@ void LightTransport::collect(int slot, const RayBand& band, const RayPattern& pa
   const std::span<const float> planes = download(slot);
   frame.images.resize(track_count_ * channels_.size());
   for (const Group& group : groups_) {
-    for (std::size_t beam = 0; beam < track_count_ * group.channel_count; ++beam) {
-      const std::size_t track = beam / group.channel_count;
-      const std::size_t channel = group.first_channel + beam % group.channel_count;
-      fill_image(planes.data() + light_plane(group, track, beam % group.channel_count) * band.count,
-                 std::span(units_[channel]).first(planes_per_beam_), band, pattern, device_.threads(),
+    for (std::size_t layer = 0; layer < track_count_ * group.channel_count; ++layer) {
+      const std::size_t track = layer / group.channel_count;
+      const std::size_t channel = group.first_channel + layer % group.channel_count;
+      fill_image(planes.data() + light_plane(group, track, layer % group.channel_count) * band.count,
+                 std::span(units_[channel]).first(planes_per_layer_), band, pattern, device_.threads(),
                  frame.images[track * channels_.size() + channel]);
     }
   }

@@ -35,7 +35,7 @@ class LightTransport {
 
   std::size_t bytes_per_ray() const { return planes_per_slot_ * sizeof(float); }
   /// On the host, for each pixel of a finished frame.
-  std::size_t bytes_per_pixel() const { return track_count_ * channels_.size() * planes_per_beam_ * sizeof(float); }
+  std::size_t bytes_per_pixel() const { return track_count_ * channels_.size() * planes_per_layer_ * sizeof(float); }
   /// On a GPU, for the threads of its launches.
   std::size_t stack_bytes() const;
 
@@ -55,7 +55,7 @@ class LightTransport {
   };
 
   std::size_t light_plane(const Group& group, std::size_t track, std::size_t within) const {
-    return group.first_plane + kRayPlanes + (track * group.channel_count + within) * planes_per_beam_;
+    return group.first_plane + kRayPlanes + (track * group.channel_count + within) * planes_per_layer_;
   }
   template <class Use>
   void with_kernel(std::span<const Channel> channels, const Use& use) const;
@@ -67,7 +67,7 @@ class LightTransport {
   std::vector<Channel> channels_;
   std::vector<std::vector<float>> units_;  ///< of each channel's planes
   std::size_t track_count_;
-  std::size_t planes_per_beam_;
+  std::size_t planes_per_layer_;
   std::vector<Group> groups_;
   std::size_t planes_per_slot_ = 0;
   TransferJob job_;

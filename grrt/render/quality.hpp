@@ -50,7 +50,7 @@ inline Quality finer_than(Quality quality) {
 }
 
 /// For a first look at an image's brightness: steps of two cells, whatever the plasma does.
-inline constexpr StepControl kGaugeSteps{
+inline constexpr StepControl kPreviewSteps{
     .tolerance = 1, .faraday_tolerance = 1e9F, .longest_cells = 2.5F, .shortest_cells = 2};
 
 }  // namespace slowlight

@@ -113,13 +113,13 @@ void ResidentWindow::lay_tracks() {
   std::vector<StateTrack::Interval> intervals;
   std::vector<std::size_t> firsts;
   tracks_.clear();
-  for (const std::vector<Residency::State>& states : states_) {
+  for (const std::vector<WindowLayout::State>& states : states_) {
     firsts.push_back(intervals.size());
     const std::size_t count = std::max<std::size_t>(states.size() - 1, 1);
     for (std::size_t index = 0; index < count; ++index) {
-      const Residency::State& earlier = states[index];
-      const Residency::State later =
-          states.size() > 1 ? states[index + 1] : Residency::State{earlier.time_tg + 1, earlier.place};
+      const WindowLayout::State& earlier = states[index];
+      const WindowLayout::State later =
+          states.size() > 1 ? states[index + 1] : WindowLayout::State{earlier.time_tg + 1, earlier.place};
       intervals.push_back({static_cast<float>(earlier.time_tg - origin_tg),
                            static_cast<float>(later.time_tg - origin_tg), static_cast<float>(earlier.place),
                            static_cast<float>(later.place)});
@@ -133,33 +133,33 @@ void ResidentWindow::lay_tracks() {
   }
 }
 
-void ResidentWindow::load(const Residency& residency, const std::vector<int>& tiles,
-                          std::optional<float> flicker_sigma_cut) {
-  const std::size_t slot_records = static_cast<std::size_t>(residency.places) << tile_shift_;
+void ResidentWindow::load(const WindowLayout& window_layout, const std::vector<int>& tiles,
+                          std::optional<float> variability_sigma_cut) {
+  const std::size_t slot_records = static_cast<std::size_t>(window_layout.places) << tile_shift_;
   place_tiles(tiles, slot_records);
-  states_ = residency.tracks;
+  states_ = window_layout.tracks;
   lay_tracks();
-  bad_counts_.assign(std::vector<BadCellCount>(residency.places));
-  for (const Residency::Load& load : residency.loads) {
+  bad_counts_.assign(std::vector<BadCellCount>(window_layout.places));
+  for (const WindowLayout::Load& load : window_layout.loads) {
     const Stopwatch stopwatch;
     load.source->load(load.states, tiles, [&](const LoadedPart& part) {
       const std::size_t first = part.first_slot * slot_records;
       const int first_place = load.first_place + part.first_state - load.states.first;
       if (part.is_entropy) {
         launch(device_, PlaceEntropy{part.primitives, records_.data() + first + (first_place << tile_shift_),
-                                     residency.places, tile_shift_});
+                                     window_layout.places, tile_shift_});
         return;
       }
-      const bool flickers = flicker_sigma_cut && load.first_place == 0 && load.states.count() > 2;
+      const bool varies = variability_sigma_cut && load.first_place == 0 && load.states.count() > 2;
       launch(device_, DeriveCells{part.primitives, tiles_.data() + part.first_slot, records_.data() + first,
-                                  has_temperatures_ ? temperatures_.data() + first : nullptr, residency.places,
-                                  tile_shift_, geometry_, electrons_, flickers ? load.states.count() : 0, first_place,
-                                  flicker_sigma_cut.value_or(1), catalog_.tiling, bad_counts_.data()});
+                                  has_temperatures_ ? temperatures_.data() + first : nullptr, window_layout.places,
+                                  tile_shift_, geometry_, electrons_, varies ? load.states.count() : 0, first_place,
+                                  variability_sigma_cut.value_or(1), catalog_.tiling, bad_counts_.data()});
     });
     loading_seconds_[load.source] += stopwatch.seconds();
   }
   const std::vector<BadCellCount> counts = bad_counts_.to_host();
-  for (const Residency::State& state : states_[0]) {
+  for (const WindowLayout::State& state : states_[0]) {
     const BadCellCount& bad = counts[state.place];
     bad_cells_.add(state.time_tg, bad.count, catalog_.tiling.cell_at(bad.tile, bad.cell));
   }
@@ -174,7 +174,7 @@ std::array<Moment<float>, kMaxTracks> ResidentWindow::moments(double time_tg) co
   std::array<Moment<float>, kMaxTracks> result{};
   for (std::size_t track = 0; track < states_.size(); ++track) {
     std::vector<double> times;
-    std::ranges::transform(states_[track], std::back_inserter(times), &Residency::State::time_tg);
+    std::ranges::transform(states_[track], std::back_inserter(times), &WindowLayout::State::time_tg);
     const StateRange pair = states_around(times, time_tg);
     const double spacing = times[pair.last] - times[pair.first];
     const double weight = pair.count() == 1 ? 0 : (time_tg - times[pair.first]) / spacing;

@@ -22,9 +22,9 @@ class ResidentWindow {
 
   std::size_t bytes_per_record() const;
   void reserve(std::size_t records);
-  /// Flicker is needed only where the states move, and under the highest sigma cut.
-  void load(const Residency& residency, const std::vector<int>& tiles,
-            std::optional<float> flicker_sigma_cut = std::nullopt);
+  /// Variability is needed only where the states move, and under the highest sigma cut.
+  void load(const WindowLayout& window_layout, const std::vector<int>& tiles,
+            std::optional<float> variability_sigma_cut = std::nullopt);
   /// The time that each source has taken.
   const std::map<const FluidSource*, double>& loading_seconds() const { return loading_seconds_; }
 
@@ -47,7 +47,7 @@ class ResidentWindow {
   std::array<ElectronModel, kMaxElectronModels> electrons_;
   bool has_temperatures_;
   int tile_shift_;
-  std::vector<std::vector<Residency::State>> states_;
+  std::vector<std::vector<WindowLayout::State>> states_;
   std::vector<StateTrack> tracks_;
   std::map<const FluidSource*, double> loading_seconds_;
   DeviceArray<float> geometry_values_;

@@ -33,8 +33,8 @@ struct Round::Pass {
 
 void Round::calibrate_slow_light() {
   bool surveys = is_first_;
-  for (const int state : schedule_.gauged_states()) {
-    window_.load(histories_.input_alone({state, state}), needs_.gauge_tiles(surveys).list());
+  for (const int state : schedule_.previewed_states()) {
+    window_.load(histories_.input_alone({state, state}), needs_.preview_tiles(surveys).list());
     for (Observer& observer : observers_) {
       const std::vector<int> lowest_levels(observer.view.channel_count());
       observer.calibrated_states[state] = observer.check.calibrate(window_, {}, lowest_levels);
@@ -59,7 +59,7 @@ void Round::compare_with_next_state(int state) {
   for (Observer& observer : observers_) {
     earlier.push_back(observer.check.look(window_, {}, observer.calibrated_states[state]));
   }
-  window_.load(histories_.input_alone({state + 1, state + 1}), needs_.gauge_tiles(false).list());
+  window_.load(histories_.input_alone({state + 1, state + 1}), needs_.preview_tiles(false).list());
   for (std::size_t view = 0; view < observers_.size(); ++view) {
     Observer& observer = observers_[view];
     observer.compare_states(earlier[view], observer.check.look(window_, {}, observer.calibrated_states[state]));
@@ -68,7 +68,7 @@ void Round::compare_with_next_state(int state) {
 
 /// From two states around the frame, erring towards more steps.
 std::vector<Calibration> Round::forecast(const Observer& observer, int frame, const Effort& effort) const {
-  const auto [before, after] = schedule_.gauge_states(frame);
+  const auto [before, after] = schedule_.preview_states(frame);
   std::vector<Calibration> result;
   for (std::size_t channel = 0; channel < effort.step_levels.size(); ++channel) {
     const Calibration& a = observer.calibrated_states.at(before)[channel];
@@ -214,18 +214,18 @@ void Round::sweep(const std::vector<Stage>& stages, const TileNeeds& needs, Pass
   }
   const std::vector<double> shares_done = schedule_.shares_done(stages);
   std::vector<int> tiles = needs.tiles(schedule_, stages.front()).list();
-  Residency residency = histories_.around(stages.front().states);
+  WindowLayout window_layout = histories_.around(stages.front().states);
   for (std::size_t index = 0; index < stages.size(); ++index) {
     const Stage& stage = stages[index];
-    window_.load(residency, tiles, stage.leg == Leg::kSlow ? std::optional(sigma_cut) : std::nullopt);
+    window_.load(window_layout, tiles, stage.leg == Leg::kSlow ? std::optional(sigma_cut) : std::nullopt);
     for (int first = stage.frames.first; first <= stage.frames.last; first += plan_.open_frames) {
       const FrameRange frames{first, std::min(first + plan_.open_frames - 1, stage.frames.last)};
       advance(stage, frames, pass);
       // A GPU is still at work on that, and `collect` is the first to wait for it.
       if (frames.last == stage.frames.last && index + 1 < stages.size()) {
         tiles = needs.tiles(schedule_, stages[index + 1]).list();
-        residency = histories_.around(stages[index + 1].states);
-        residency.loads[0].source->prefetch(residency.loads[0].states, tiles);
+        window_layout = histories_.around(stages[index + 1].states);
+        window_layout.loads[0].source->prefetch(window_layout.loads[0].states, tiles);
       }
       collect(stage, frames, pass);
     }

@@ -121,15 +121,15 @@ std::deque<Observer> Round::make_observers(FluidSource& source) {
 }
 
 TileNeeds Round::make_needs(bool follows_checks) {
-  std::vector<RaysView> gauge_rays;
+  std::vector<RaysView> preview_rays;
   std::vector<RaysView> outer_rays;
   for (const Observer& observer : observers_) {
-    std::ranges::copy(observer.check.rays(), std::back_inserter(gauge_rays));
+    std::ranges::copy(observer.check.rays(), std::back_inserter(preview_rays));
     if (observer.outer_light) {
       outer_rays.push_back(observer.outer_light->rays());
     }
   }
-  TileNeeds needs(timeline_, catalog_, device_, grid_.map(), gauge_rays, outer_rays);
+  TileNeeds needs(timeline_, catalog_, device_, grid_.map(), preview_rays, outer_rays);
   for (const Observer& observer : observers_) {
     if (follows_checks && observer.check.follows_frames()) {
       std::ranges::for_each(observer.check.rays(),
@@ -204,20 +204,20 @@ std::size_t Round::ray_count() const {
 }
 
 std::size_t Round::bytes_to_read() const {
-  const auto bytes_of_loads = [](const Residency& residency, const TileSet& tiles) {
+  const auto bytes_of_loads = [](const WindowLayout& window_layout, const TileSet& tiles) {
     std::size_t bytes = 0;
-    for (const Residency::Load& load : residency.loads) {
+    for (const WindowLayout::Load& load : window_layout.loads) {
       bytes += load.source->estimate_bytes(load.states, tiles.list());
     }
     return bytes;
   };
   std::size_t bytes = 0;
-  for (const int state : schedule_.gauged_states()) {
-    bytes += bytes_of_loads(histories_.input_alone({state, state}), needs_.gauge_tiles(bytes == 0));
+  for (const int state : schedule_.previewed_states()) {
+    bytes += bytes_of_loads(histories_.input_alone({state, state}), needs_.preview_tiles(bytes == 0));
   }
   if (timeline_.light == Light::kSlow && measures_spacing()) {
-    const int next = schedule_.gauge_states(0)[0] + 1;
-    bytes += bytes_of_loads(histories_.input_alone({next, next}), needs_.gauge_tiles(false));
+    const int next = schedule_.preview_states(0)[0] + 1;
+    bytes += bytes_of_loads(histories_.input_alone({next, next}), needs_.preview_tiles(false));
   }
   for (const FrameRange& batch : plan_.batches) {
     for (const Stage& stage : schedule_.stages(batch, plan_.merges_stages)) {

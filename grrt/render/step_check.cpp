@@ -108,10 +108,10 @@ std::vector<Stepping> StepCheck::finer_steppings(std::span<const Calibration> ca
 
 /// Sets each channel's brightness, and returns the best images that it made on the way. Coarse steps can overrate a
 /// steep spectrum by powers of ten, which would loosen the tolerance as much, so finer ones must bear them out.
-std::vector<Image> StepCheck::gauge(const ResidentWindow& window, const FrameTask& frozen,
-                                    std::vector<Calibration>& result) {
+std::vector<Image> StepCheck::preview(const ResidentWindow& window, const FrameTask& frozen,
+                                      std::vector<Calibration>& result) {
   constexpr int kMostLooks = 12;
-  std::vector<Image> images = usual_.look(window, frozen, std::vector(result.size(), Stepping{1e100, kGaugeSteps}));
+  std::vector<Image> images = usual_.look(window, frozen, std::vector(result.size(), Stepping{1e100, kPreviewSteps}));
   bool is_doubtful = finer_ != nullptr;
   for (std::size_t channel = 0; channel < result.size(); ++channel) {
     result[channel].brightness = typical_brightness(sample_, images[channel]);
@@ -177,7 +177,7 @@ std::vector<Calibration> StepCheck::calibrate(const ResidentWindow& window, cons
   for (const int level : least_levels) {
     result.push_back({.level = level, .errors = {.polarized_limit = kPolarizedLimit}});
   }
-  const std::vector<Image> truth = gauge(window, frozen, result);
+  const std::vector<Image> truth = preview(window, frozen, result);
   for (std::size_t channel = 0; channel < result.size(); ++channel) {
     if (finer_ && view_.quality == Quality::kStandard) {
       result[channel].level =

@@ -51,7 +51,7 @@ class StepCheck {
   RayPattern pattern() const;
   Stepping stepping(double brightness, Quality quality, int level) const;
   std::vector<Stepping> finer_steppings(std::span<const Calibration> calibrations) const;
-  std::vector<Image> gauge(const ResidentWindow& window, const FrameTask& frozen, std::vector<Calibration>& result);
+  std::vector<Image> preview(const ResidentWindow& window, const FrameTask& frozen, std::vector<Calibration>& result);
   void widen_polarized_limits(const ResidentWindow& window, const FrameTask& frozen, std::span<const Image> truth,
                               std::vector<Calibration>& calibrations);
   bool judge(const Image& image, const Image& truth, double allowed_share, Calibration& calibration) const;
@@ -62,7 +62,7 @@ class StepCheck {
   CameraConfig camera_;
   PixelSample sample_;
   Probe usual_;
-  std::unique_ptr<Probe> finer_;           ///< null if the view is only gauged
+  std::unique_ptr<Probe> finer_;           ///< null if the view has only a preview
   std::map<int, FrozenEnds> frozen_ends_;  ///< by slot
 };
 

@@ -11,7 +11,7 @@ template <class Real>
 struct Fluid {
   Real density, electron_temperature, field_strength, magnetization;
   Vec3<Real> velocity;  ///< native components, relative to the normal observer
-  Real flicker;         ///< see flicker.hpp
+  Real variability;     ///< see variability.hpp
   Vec3<Real> field;     ///< native components
   Real internal_energy;
 };
@@ -35,9 +35,8 @@ SLOWLIGHT_INLINE Fluid<Real> as_fluid(const std::array<Real, kFluidFields>& f) {
 
 template <class Real>
 SLOWLIGHT_INLINE std::array<Real, kFluidFields> as_fields(const Fluid<Real>& f) {
-  return {f.density,    f.electron_temperature, f.field_strength, f.magnetization, f.velocity.x,
-          f.velocity.y, f.velocity.z,           f.flicker,        f.field.x,       f.field.y,
-          f.field.z,    f.internal_energy};
+  return {f.density,    f.electron_temperature, f.field_strength, f.magnetization, f.velocity.x, f.velocity.y,
+          f.velocity.z, f.variability,          f.field.x,        f.field.y,       f.field.z,    f.internal_energy};
 }
 
 /// The resident tiles of a few states, as records [slot][state][cell].

@@ -4,7 +4,7 @@
 #include "kernels/grid/window_view.hpp"
 #include "kernels/plasma/comoving_field.hpp"
 #include "kernels/plasma/constants.hpp"
-#include "kernels/plasma/flicker.hpp"
+#include "kernels/plasma/variability.hpp"
 
 namespace slowlight {
 
@@ -112,9 +112,9 @@ struct DeriveCells {
   CellGeometry geometry;
   std::array<ElectronModel, kMaxElectronModels> electrons;
 
-  int flicker_states;  ///< flicker is measured once this many snapshots are loaded; 0 for never
-  int first_place;     ///< of the source's first state
-  float flicker_sigma_cut;
+  int variability_states;  ///< variability is measured once this many snapshots are loaded; 0 for never
+  int first_place;         ///< of the source's first state
+  float variability_sigma_cut;
   Tiling tiling;
   BadCellCount* bad_cells;  ///< for each state of the window
 
@@ -153,8 +153,8 @@ struct DeriveCells {
         scatter(each, [&](int lane) { return temperatures[place + lane].values.data(); });
       }
     }
-    if (first_place + source.state_count == flicker_states) {
-      measure_flicker<Real>(records + in_first_state, flicker_states, stride, flicker_sigma_cut);
+    if (first_place + source.state_count == variability_states) {
+      measure_variability<Real>(records + in_first_state, variability_states, stride, variability_sigma_cut);
     }
   }
 
@@ -186,7 +186,7 @@ struct DeriveCells {
             .field_strength = select(valid, sqrt(field_squared), zero),
             .magnetization = select(valid, min(field_squared / density, 1e12F), zero),
             .velocity = select(valid, velocity, none),
-            .flicker = zero,
+            .variability = zero,
             .field = select(valid, field, none),
             .internal_energy = select(valid, energy, zero)};
   }

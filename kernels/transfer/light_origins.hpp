@@ -10,10 +10,11 @@ template <class Real>
 struct Origin {
   Real emission, time, radius, density, temperature, field;
 
-  static SLOWLIGHT_INLINE Origin of(const Station<Real>& station, const LocalPlasma<Real>& plasma, Real emission) {
+  static SLOWLIGHT_INLINE Origin of(const SamplePoint<Real>& sample_point, const LocalPlasma<Real>& plasma,
+                                    Real emission) {
     return Origin{1.F,
-                  station.time,
-                  station.point.radius,
+                  sample_point.time,
+                  sample_point.point.radius,
                   plasma.density,
                   plasma.electron_temperature,
                   sqrt(square(plasma.field_across) + square(plasma.field_along))} *
@@ -29,7 +30,7 @@ struct Origin {
   }
 };
 
-/// The `OriginPlane`s of one beam. They are updated in memory, whose bandwidth does not limit such a run.
+/// The `OriginPlane`s of one layer. They are updated in memory, whose bandwidth does not limit such a run.
 template <class Real>
 struct OriginPlanes {
   float* planes;

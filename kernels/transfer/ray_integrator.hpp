@@ -8,12 +8,12 @@ namespace slowlight {
 
 /// What a launch is compiled for, so that no job pays for what it does not use.
 enum class TransferKind : std::uint8_t {
-  kPlain,    ///< one beam of thermal light, which stays in registers
+  kPlain,    ///< one layer of thermal light, which stays in registers
   kShared,   ///< several
   kGeneral,  ///< anything
 };
 
-/// Carries the beams of neighbouring rays across a span of time, in adaptive steps.
+/// Carries the layers of neighbouring rays across a span of time, in adaptive steps.
 template <class Real, TransferKind Kind>
 class RayIntegrator {
  public:
@@ -41,8 +41,8 @@ class RayIntegrator {
     store(plane(kNextStep), planner_.proposal());
     store(plane(kSegment), sampler_.segment());
     store(plane(kSampleCount), samples_);
-    for (int beam = 0; beam < track_count() * channel_count(); ++beam) {
-      beams_[beam].light.to_planes(light_planes(beam), job_.rays.count);
+    for (int layer = 0; layer < track_count() * channel_count(); ++layer) {
+      layers_[layer].light.to_planes(light_planes(layer), job_.rays.count);
     }
   }
 
@@ -50,14 +50,14 @@ class RayIntegrator {
   static constexpr bool kIsPlain = Kind == TransferKind::kPlain;
   static constexpr bool kIsGeneral = Kind == TransferKind::kGeneral;
 
-  /// One beam at one end of a step.
-  struct Beam {
+  /// One layer at one end of a step.
+  struct StokesState {
     RayLight<Real> light;
     TransferRates<Real> rates;
   };
 
   /// The plasma at a sample, with the Theta_e of each electron model.
-  struct Sight {
+  struct PlasmaSample {
     LocalPlasma<Real> plasma;
     std::array<Real, kIsPlain ? 1 : kMaxElectronModels> temperatures;
   };
@@ -71,35 +71,36 @@ class RayIntegrator {
   }
 
   SLOWLIGHT_INLINE float* plane(int index) const { return task_.planes + index * job_.rays.count + first_ray_; }
-  SLOWLIGHT_INLINE float* light_planes(int beam) const {
-    return plane(kRayPlanes + beam * (kLightPlanes + (maps_origins() ? kOriginPlanes : 0)));
+  SLOWLIGHT_INLINE float* light_planes(int layer) const {
+    return plane(kRayPlanes + layer * (kLightPlanes + (maps_origins() ? kOriginPlanes : 0)));
   }
-  SLOWLIGHT_INLINE OriginPlanes<Real> origin_planes(int beam) const {
-    return {light_planes(beam) + kLightPlanes * job_.rays.count, job_.rays.count, job_.rays.windings + first_ray_};
+  SLOWLIGHT_INLINE OriginPlanes<Real> origin_planes(int layer) const {
+    return {light_planes(layer) + kLightPlanes * job_.rays.count, job_.rays.count, job_.rays.windings + first_ray_};
   }
 
-  SLOWLIGHT_INLINE Sight sight(const Station<Real>& station, const Sample<Real>& sample, int track) const {
-    Sight result;
+  SLOWLIGHT_INLINE PlasmaSample plasma_sample(const SamplePoint<Real>& sample_point, const Sample<Real>& sample,
+                                              int track) const {
+    PlasmaSample result;
     result.plasma = sample.plasma;
     result.temperatures[0] = sample.plasma.electron_temperature;
     if constexpr (!kIsPlain) {
       if (job_.window.temperatures != nullptr) {
-        result.temperatures = sampler_.temperatures(station, sample, track);
+        result.temperatures = sampler_.temperatures(sample_point, sample, track);
       }
     }
     return result;
   }
-  SLOWLIGHT_INLINE LocalPlasma<Real> plasma(const Sight& sight, int channel) const {
-    LocalPlasma<Real> result = sight.plasma;
-    result.electron_temperature = sight.temperatures[kIsPlain ? 0 : job_.channels[channel].electrons];
+  SLOWLIGHT_INLINE LocalPlasma<Real> plasma(const PlasmaSample& plasma_sample, int channel) const {
+    LocalPlasma<Real> result = plasma_sample.plasma;
+    result.electron_temperature = plasma_sample.temperatures[kIsPlain ? 0 : job_.channels[channel].electrons];
     return result;
   }
-  SLOWLIGHT_INLINE TransferRates<Real> rates(const Sight& sight, int channel) const {
+  SLOWLIGHT_INLINE TransferRates<Real> rates(const PlasmaSample& plasma_sample, int channel) const {
     const Radiation& radiation = job_.channels[channel].radiation;
     if constexpr (kIsGeneral) {
-      return any_rates(radiation, plasma(sight, channel)).turned(sight.plasma.orientation);
+      return any_rates(radiation, plasma(plasma_sample, channel)).turned(plasma_sample.plasma.orientation);
     } else {
-      return radiation.thermal.rates(plasma(sight, channel)).turned(sight.plasma.orientation);
+      return radiation.thermal.rates(plasma(plasma_sample, channel)).turned(plasma_sample.plasma.orientation);
     }
   }
   /// Too large to be worth inlining three times.
@@ -107,41 +108,43 @@ class RayIntegrator {
     return radiation.rates(plasma);
   }
 
-  SLOWLIGHT_INLINE void capture(SampleKind kind, Mask<Real> lanes, const Station<Real>& station,
+  SLOWLIGHT_INLINE void capture(SampleKind kind, Mask<Real> lanes, const SamplePoint<Real>& sample_point,
                                 const Sample<Real>& sample) const {
     if (kIsGeneral && job_.capture.samples != nullptr) {
       job_.capture.add<Real>({static_cast<std::uint32_t>(first_ray_), task_.slot, kind}, lanes, sampler_.energy(),
-                             station.time, kind == SampleKind::kCoast ? span_.end - span_.begin : Real(0.F),
-                             station.point, sample.plasma);
+                             sample_point.time, kind == SampleKind::kCoast ? span_.end - span_.begin : Real(0.F),
+                             sample_point.point, sample.plasma);
     }
   }
 
   /// Samples the span's beginning, or if it `coasts`, crosses it as one slab of the plasma at its middle. Returns
   /// false if that is too inaccurate in some lane.
   SLOWLIGHT_INLINE bool enter(bool coasts) {
-    const auto stations = sampler_.template locate<1>({coasts ? 0.5F * (span_.begin + span_.end) : span_.begin});
+    const auto sample_points = sampler_.template locate<1>({coasts ? 0.5F * (span_.begin + span_.end) : span_.begin});
     samples_ = samples_ + select(span_.begin < span_.end, Real(1.F), Real(0.F));
     for (int track = 0; track < track_count(); ++track) {
-      const Sample<Real> sample = sampler_.template sample<kIsGeneral>(stations, track)[0];
-      const Sight seen = sight(stations[0], sample, track);
+      const Sample<Real> sample = sampler_.template sample<kIsGeneral>(sample_points, track)[0];
+      const PlasmaSample seen = plasma_sample(sample_points[0], sample, track);
       cuts_[track] = sample.cuts;
       for (int channel = 0; channel < channel_count(); ++channel) {
-        const int beam = track * channel_count() + channel;
-        beams_[beam] = {RayLight<Real>::from_planes(light_planes(beam), job_.rays.count), rates(seen, channel)};
+        const int layer = track * channel_count() + channel;
+        layers_[layer] = {RayLight<Real>::from_planes(light_planes(layer), job_.rays.count), rates(seen, channel)};
         if (maps_origins()) {
-          origins_[beam] = Origin<Real>::of(stations[0], plasma(seen, channel), beams_[beam].rates.emission.intensity);
+          origins_[layer] =
+              Origin<Real>::of(sample_points[0], plasma(seen, channel), layers_[layer].rates.emission.intensity);
         }
       }
       if (leads(track)) {
-        Real flicker = 0.F;
+        Real variability = 0.F;
         for (int channel = 0; !task_.frozen && channel < channel_count(); ++channel) {
-          flicker = max(flicker_effect(beams_[channel], plasma(seen, channel), sample.flicker, channel), flicker);
+          variability = max(variability_effect(layers_[channel], plasma(seen, channel), sample.variability, channel),
+                            variability);
         }
-        pace_ = sampler_.pace(stations[0], sample, flicker);
+        pace_ = sampler_.pace(sample_points[0], sample, variability);
         if (coasts && !can_coast()) {
           return false;
         }
-        capture(coasts ? SampleKind::kCoast : SampleKind::kStart, span_.begin < span_.end, stations[0], sample);
+        capture(coasts ? SampleKind::kCoast : SampleKind::kStart, span_.begin < span_.end, sample_points[0], sample);
       }
       if (coasts) {
         coast(track);
@@ -154,9 +157,9 @@ class RayIntegrator {
     const Real length = span_.end - span_.begin;
     Real effect = 0.F;
     for (int channel = 0; channel < channel_count(); ++channel) {
-      const Beam& beam = beams_[channel];
+      const StokesState& layer = layers_[channel];
       effect =
-          max(weigh(errors_of_omitting(beam.light.stokes, beam.rates * length), beam.light, channel).smooth, effect);
+          max(weigh(errors_of_omitting(layer.light.stokes, layer.rates * length), layer.light, channel).smooth, effect);
     }
     return planner_.can_coast(length, effect, pace_, cuts_[0].sigma, job_.cuts.sigma);
   }
@@ -164,12 +167,12 @@ class RayIntegrator {
   SLOWLIGHT_INLINE void coast(int track) {
     const Mask<Real> moves = span_.begin < span_.end;
     const Real visible = select(min(cuts_[track].sigma, cuts_[track].shape) > 0.F, span_.end - span_.begin, Real(0.F));
-    for (int beam = track * channel_count(); beam < (track + 1) * channel_count(); ++beam) {
-      RayLight<Real>& light = beams_[beam].light;
-      const TransferRates<Real> slab = beams_[beam].rates * visible;
+    for (int layer = track * channel_count(); layer < (track + 1) * channel_count(); ++layer) {
+      RayLight<Real>& light = layers_[layer].light;
+      const TransferRates<Real> slab = layers_[layer].rates * visible;
       light = select(moves, light.across(slab, is_early(span_.end)), light);
       if (maps_origins()) {
-        origin_planes(beam).cross(slab, origins_[beam] * visible, span_, moves);
+        origin_planes(layer).cross(slab, origins_[layer] * visible, span_, moves);
       }
     }
   }
@@ -179,22 +182,23 @@ class RayIntegrator {
   SLOWLIGHT_INLINE void step() {
     const Real end_time = planner_.next_end(time_, span_.end, pace_);
     const Real length = end_time - time_;
-    const auto stations = sampler_.template locate<2>({time_ + 0.5F * length, end_time});
+    const auto sample_points = sampler_.template locate<2>({time_ + 0.5F * length, end_time});
     samples_ = samples_ + select(length > 0.F, Real(2.F), Real(0.F));
     Mask<Real> stands = length > 0.F;
     for (int track = 0; track < track_count(); ++track) {
-      const auto [middle, end] = sampler_.template sample<kIsGeneral>(stations, track);
-      const std::array seen{sight(stations[0], middle, track), sight(stations[1], end, track)};
+      const auto [middle, end] = sampler_.template sample<kIsGeneral>(sample_points, track);
+      const std::array seen{plasma_sample(sample_points[0], middle, track),
+                            plasma_sample(sample_points[1], end, track)};
       const VisiblePart<Real> part = visible_part<Real>({cuts_[track], middle.cuts, end.cuts});
       const StepRule<Real> rule(length, part);
-      const int first_beam = track * channel_count();
-      std::array<Beam, kIsPlain ? 1 : kMaxChannels> next;
+      const int first_layer = track * channel_count();
+      std::array<StokesState, kIsPlain ? 1 : kMaxChannels> next;
       std::array<Trial, kIsGeneral ? kMaxChannels : 1> trials;
       StepError<Real> error{0.F, 0.F};
-      Real flicker = 0.F;
+      Real variability = 0.F;
       for (int channel = 0; channel < channel_count(); ++channel) {
-        const RayLight<Real>& light = beams_[first_beam + channel].light;
-        const Triple<TransferRates<Real>> along{beams_[first_beam + channel].rates, rates(seen[0], channel),
+        const RayLight<Real>& light = layers_[first_layer + channel].light;
+        const Triple<TransferRates<Real>> along{layers_[first_layer + channel].rates, rates(seen[0], channel),
                                                 rates(seen[1], channel)};
         const MagnusStep<Real> magnus = magnus_step(light.stokes, along, rule);
         next[channel] = {light.after(magnus.result, magnus.faraday_depth, magnus.mean.absorption, is_early(end_time)),
@@ -203,31 +207,32 @@ class RayIntegrator {
           error = larger(
               weigh(estimate_errors(light.stokes, along, length, part, magnus), next[channel].light, channel), error);
           if (!task_.frozen) {
-            flicker =
-                max(flicker_effect(next[channel], plasma(seen[1], channel), max(middle.flicker, end.flicker), channel),
-                    flicker);
+            variability = max(variability_effect(next[channel], plasma(seen[1], channel),
+                                                 max(middle.variability, end.variability), channel),
+                              variability);
           }
         }
         if (maps_origins()) {
-          trials[channel] = {magnus.slab,
-                             Origin<Real>::of(stations[0], plasma(seen[0], channel), along.middle.emission.intensity),
-                             Origin<Real>::of(stations[1], plasma(seen[1], channel), along.end.emission.intensity)};
+          trials[channel] = {
+              magnus.slab,
+              Origin<Real>::of(sample_points[0], plasma(seen[0], channel), along.middle.emission.intensity),
+              Origin<Real>::of(sample_points[1], plasma(seen[1], channel), along.end.emission.intensity)};
         }
       }
       if (leads(track)) {
-        const Triple<Pace<Real>> paces{pace_, sampler_.pace(stations[0], middle, flicker),
-                                       sampler_.pace(stations[1], end, flicker)};
+        const Triple<Pace<Real>> paces{pace_, sampler_.pace(sample_points[0], middle, variability),
+                                       sampler_.pace(sample_points[1], end, variability)};
         stands = planner_.judge(length, error, paces);
         pace_ = select(stands, paces.end, pace_);
-        capture(SampleKind::kMiddle, stands, stations[0], middle);
-        capture(SampleKind::kEnd, stands, stations[1], end);
+        capture(SampleKind::kMiddle, stands, sample_points[0], middle);
+        capture(SampleKind::kEnd, stands, sample_points[1], end);
       }
       cuts_[track] = select(stands, end.cuts, cuts_[track]);
       for (int channel = 0; channel < channel_count(); ++channel) {
-        Beam& beam = beams_[first_beam + channel];
-        beam = {select(stands, next[channel].light, beam.light), select(stands, next[channel].rates, beam.rates)};
+        StokesState& layer = layers_[first_layer + channel];
+        layer = {select(stands, next[channel].light, layer.light), select(stands, next[channel].rates, layer.rates)};
         if (maps_origins()) {
-          add_origins(first_beam + channel, trials[channel], rule, end_time, stands);
+          add_origins(first_layer + channel, trials[channel], rule, end_time, stands);
         }
       }
       if (!kIsPlain && !any(stands)) {
@@ -243,12 +248,12 @@ class RayIntegrator {
     Origin<Real> middle, end;
   };
 
-  SLOWLIGHT_INLINE void add_origins(int beam, const Trial& trial, const StepRule<Real>& rule, Real end_time,
+  SLOWLIGHT_INLINE void add_origins(int layer, const Trial& trial, const StepRule<Real>& rule, Real end_time,
                                     Mask<Real> stands) {
-    const Triple<Origin<Real>> along{origins_[beam], trial.middle, trial.end};
-    origin_planes(beam).cross(trial.slab, combine(along, rule.integral), {time_, end_time}, stands);
+    const Triple<Origin<Real>> along{origins_[layer], trial.middle, trial.end};
+    origin_planes(layer).cross(trial.slab, combine(along, rule.integral), {time_, end_time}, stands);
     const Real taken = select(stands, Real(1.F), Real(0.F));
-    origins_[beam] = trial.end * taken + along.begin * (1.F - taken);
+    origins_[layer] = trial.end * taken + along.begin * (1.F - taken);
   }
 
   /// 1 / the allowed error. It scales with the image's typical brightness, or with the ray's own if that is far higher.
@@ -256,14 +261,14 @@ class RayIntegrator {
     return 1.F / (task_.control.tolerance * max(0.1F * light.stokes.intensity, max(task_.brightness[channel], 1e-30F)));
   }
 
-  /// What flicker could do to a beam in unit time, relative to the tolerance.
-  SLOWLIGHT_INLINE Real flicker_effect(const Beam& beam, const LocalPlasma<Real>& plasma, Real flicker,
-                                       int channel) const {
+  /// What variability could do to a layer in unit time, relative to the tolerance.
+  SLOWLIGHT_INLINE Real variability_effect(const StokesState& layer, const LocalPlasma<Real>& plasma, Real variability,
+                                           int channel) const {
     // Emission, absorption and rotation scale roughly as the cube of the fluid's variables.
-    const Real growth = 1.F + flicker;
-    Real effect = errors_of_omitting(beam.light.stokes, beam.rates).stokes.smooth * (growth * square(growth) - 1.F);
+    const Real growth = 1.F + variability;
+    Real effect = errors_of_omitting(layer.light.stokes, layer.rates).stokes.smooth * (growth * square(growth) - 1.F);
     // Cool gas may light up from nothing.
-    if (const Mask<Real> is_abrupt = flicker > 0.5F; any(is_abrupt)) {
+    if (const Mask<Real> is_abrupt = variability > 0.5F; any(is_abrupt)) {
       const Real flash = job_.channels[channel].radiation.thermal.peak_emission(
           plasma.density * growth, plasma.electron_temperature * growth,
           sqrt(square(plasma.field_across) + square(plasma.field_along)) * growth);
@@ -271,7 +276,7 @@ class RayIntegrator {
     }
     // `effect` assumes the worst snapshot, with every variable deviating at once, so only a share of it counts.
     constexpr float kLikelyShare = 0.1F;
-    return kLikelyShare * effect * per_tolerance(beam.light, channel);
+    return kLikelyShare * effect * per_tolerance(layer.light, channel);
   }
 
   /// The errors relative to the tolerances (methods.md, eq. 57).
@@ -294,8 +299,8 @@ class RayIntegrator {
   Real time_, samples_;
   Pace<Real> pace_;
   std::array<CutLevels<Real>, kIsPlain ? 1 : kMaxTracks> cuts_;
-  std::array<Beam, kIsPlain ? 1 : kMaxBeams> beams_;
-  std::array<Origin<Real>, kIsGeneral ? kMaxBeams : 1> origins_;
+  std::array<StokesState, kIsPlain ? 1 : kMaxLayers> layers_;
+  std::array<Origin<Real>, kIsGeneral ? kMaxLayers : 1> origins_;
 };
 
 }  // namespace slowlight

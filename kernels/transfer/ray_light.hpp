@@ -5,7 +5,7 @@
 
 namespace slowlight {
 
-/// The light of one beam.
+/// The light of one layer.
 template <class Real>
 struct RayLight {
   Stokes<Real> stokes;

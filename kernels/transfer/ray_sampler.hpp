@@ -11,19 +11,19 @@ struct Pace {
   Real cell_tg;     ///< the time to cross a cell
   Real to_face_tg;  ///< to the next kink of the interpolation in space
   Real to_state_tg, spacing_tg;
-  Real flicker;  ///< the light that skipping a state could miss, relative to the tolerance
+  Real variability;  ///< the light that skipping a state could miss, relative to the tolerance
   Real radius_rg;
 
   friend SLOWLIGHT_INLINE Pace select(Mask<Real> mask, const Pace& yes, const Pace& no) {
     return {select(mask, yes.cell_tg, no.cell_tg),         select(mask, yes.to_face_tg, no.to_face_tg),
             select(mask, yes.to_state_tg, no.to_state_tg), select(mask, yes.spacing_tg, no.spacing_tg),
-            select(mask, yes.flicker, no.flicker),         select(mask, yes.radius_rg, no.radius_rg)};
+            select(mask, yes.variability, no.variability), select(mask, yes.radius_rg, no.radius_rg)};
   }
 };
 
 /// A point of a ray, which all tracks share.
 template <class Real>
-struct Station {
+struct SamplePoint {
   Real time;
   RayPoint<Real> point;
   GridPoint<Real> place;
@@ -34,7 +34,7 @@ struct Sample {
   LocalPlasma<Real> plasma;
   CutLevels<Real> cuts;
   Moment<Real> when;
-  Real flicker;
+  Real variability;
 };
 
 /// Finds the plasma along the rays of neighbouring lanes, for one frame.
@@ -50,59 +50,59 @@ class RaySampler {
 
   // Each stage is done for all the times before the next, so that their long chains of latency overlap.
   template <std::size_t Count>
-  SLOWLIGHT_INLINE std::array<Station<Real>, Count> locate(const std::array<Real, Count>& times) {
-    std::array<Station<Real>, Count> stations;
+  SLOWLIGHT_INLINE std::array<SamplePoint<Real>, Count> locate(const std::array<Real, Count>& times) {
+    std::array<SamplePoint<Real>, Count> sample_points;
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; n < Count; ++n) {
-      stations[n].time = times[n];
+      sample_points[n].time = times[n];
 
-      stations[n].point = path_.at(times[n]);
+      sample_points[n].point = path_.at(times[n]);
     }
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; n < Count; ++n) {
-      stations[n].place = job_.grid.locate(stations[n].point);
+      sample_points[n].place = job_.grid.locate(sample_points[n].point);
     }
-    return stations;
+    return sample_points;
   }
 
   template <bool MayBeAnalytic, std::size_t Count>
-  SLOWLIGHT_INLINE std::array<Sample<Real>, Count> sample(const std::array<Station<Real>, Count>& stations,
+  SLOWLIGHT_INLINE std::array<Sample<Real>, Count> sample(const std::array<SamplePoint<Real>, Count>& sample_points,
                                                           int track) const {
     std::array<Fluid<Real>, Count> fluids;
     std::array<Sample<Real>, Count> samples;
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; n < Count; ++n) {
-      samples[n].when = moment(stations[n].time, track);
+      samples[n].when = moment(sample_points[n].time, track);
     }
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; n < Count; ++n) {
       fluids[n] = MayBeAnalytic && job_.analytic.kind != AnalyticModel::Kind::kNone
-                      ? analytic_fluid(job_.analytic, stations[n].point,
-                                       task_.frozen ? Real(task_.frame_time_tg) : fluid_time(stations[n].time))
-                      : as_fluid<Real>(job_.window.interpolate(job_.window.records, stations[n].place.index,
+                      ? analytic_fluid(job_.analytic, sample_points[n].point,
+                                       task_.frozen ? Real(task_.frame_time_tg) : fluid_time(sample_points[n].time))
+                      : as_fluid<Real>(job_.window.interpolate(job_.window.records, sample_points[n].place.index,
                                                                samples[n].when, blends(track)));
     }
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; n < Count; ++n) {
-      const RayPoint<Real>& point = stations[n].point;
-      samples[n].plasma = local_plasma(job_.spin, ray_, point, stations[n].place, fluids[n]);
+      const RayPoint<Real>& point = sample_points[n].point;
+      samples[n].plasma = local_plasma(job_.spin, ray_, point, sample_points[n].place, fluids[n]);
       samples[n].cuts = job_.cuts.levels(fluids[n].magnetization, point.sin_theta, point.radius);
-      samples[n].flicker = fluids[n].flicker;
+      samples[n].variability = fluids[n].variability;
     }
     return samples;
   }
 
   /// Of each model of the electrons, where the window has several.
-  SLOWLIGHT_INLINE std::array<Real, kMaxElectronModels> temperatures(const Station<Real>& station,
+  SLOWLIGHT_INLINE std::array<Real, kMaxElectronModels> temperatures(const SamplePoint<Real>& sample_point,
                                                                      const Sample<Real>& sample, int track) const {
-    return job_.window.interpolate(job_.window.temperatures, station.place.index, sample.when, blends(track));
+    return job_.window.interpolate(job_.window.temperatures, sample_point.place.index, sample.when, blends(track));
   }
 
-  /// `flicker_effect` is what flicker there could do to the light in unit time, relative to the tolerance.
-  SLOWLIGHT_INLINE Pace<Real> pace(const Station<Real>& station, const Sample<Real>& sample,
-                                   Real flicker_effect) const {
+  /// `variability_effect` is what variability there could do to the light in unit time, relative to the tolerance.
+  SLOWLIGHT_INLINE Pace<Real> pace(const SamplePoint<Real>& sample_point, const Sample<Real>& sample,
+                                   Real variability_effect) const {
     constexpr float kNever = 1e9F;
-    const auto& [time, point, place] = station;
+    const auto& [time, point, place] = sample_point;
     const Moment<Real>& when = sample.when;
     const Vec3<Real>& rate = place.index_rate;
     const Mask<Real> moves = time >= (task_.frozen ? kNever : job_.delays_tg.begin);
@@ -112,7 +112,7 @@ class RaySampler {
                                     rate_to_face(place.index.z, rate.z)),
             .to_state_tg = select(moves, select(ahead < 0.02F, ahead + 1.F, ahead) * when.spacing_tg, Real(kNever)),
             .spacing_tg = when.spacing_tg,
-            .flicker = select(moves, flicker_effect * when.spacing_tg, Real(0.F)),
+            .variability = select(moves, variability_effect * when.spacing_tg, Real(0.F)),
             .radius_rg = point.radius};
   }
 

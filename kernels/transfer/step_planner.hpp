@@ -30,20 +30,20 @@ class StepPlanner {
     const Mask<Real> is_near_cut = abs(clearance) < 0.3F * cells;
     const Real share = select(is_near_cut, Real(0.5F), min(0.01F + 0.1F * cells * cells, 0.5F));
     return !any(length > 0.F &&
-                !(cells <= 0.6F * control_.longest_cells && pace.flicker <= 1.F && share * effect < 1.F));
+                !(cells <= 0.6F * control_.longest_cells && pace.variability <= 1.F && share * effect < 1.F));
   }
 
   /// Returns the end of the next step, which is `time` itself once that has reached `limit`.
   SLOWLIGHT_INLINE Real next_end(Real time, Real limit, const Pace<Real>& pace) {
     const Real cell = min(pace.cell_tg, 0.3F * pace.radius_rg);
-    const Mask<Real> flickers = pace.flicker > 1.F;
+    const Mask<Real> varies = pace.variability > 1.F;
     shortest_ = max(control_.shortest_cells * cell, 1e-6F * abs(time) + 1e-5F);
-    is_free_ = proposal_ <= 0.F && !flickers;
+    is_free_ = proposal_ <= 0.F && !varies;
     wanted_ = max(
         min(select(proposal_ == 0.F, cell, abs(proposal_)), min(control_.longest_cells * cell, 0.3F * pace.radius_rg)),
         shortest_);
     // Interpolation in time has a kink at each snapshot, but only widely spaced ones are worth stopping at.
-    const Mask<Real> stops_at_state = flickers || pace.spacing_tg > 1.5F * min(wanted_, cell);
+    const Mask<Real> stops_at_state = varies || pace.spacing_tg > 1.5F * min(wanted_, cell);
     const Real to_kink =
         max(select(stops_at_state, min(pace.to_face_tg, pace.to_state_tg), pace.to_face_tg), shortest_);
     const Real remaining = limit - time;
@@ -56,7 +56,7 @@ class StepPlanner {
   SLOWLIGHT_INLINE Mask<Real> judge(Real length, const StepError<Real>& error, const Triple<Pace<Real>>& pace) {
     const Mask<Real> is_active = length > 0.F;
     const Real to_kink = min(pace.begin.to_state_tg, pace.begin.to_face_tg);
-    const Mask<Real> skips_flash = max(pace.middle.flicker, pace.end.flicker) > 1.F && length > 1.06F * to_kink;
+    const Mask<Real> skips_flash = max(pace.middle.variability, pace.end.variability) > 1.F && length > 1.06F * to_kink;
     const Mask<Real> is_too_coarse = select(is_free_, error.kinked, error.smooth) > 2.F || skips_flash;
     const Mask<Real> stands = !is_too_coarse || length < 1.5F * shortest_;
     const Real longest = select(stands, max(2.7F * length, wanted_),

@@ -7,11 +7,11 @@
 
 namespace slowlight {
 
-// A channel is one frequency of one model of the plasma. A beam is the light of one channel on one track of states.
-// The beams of a launch share their steps. More take further launches over the same resident states.
+// A channel is one frequency of one model of the plasma. A layer is the light of one channel on one track of states.
+// The layers of a launch share their steps. More take further launches over the same resident states.
 inline constexpr int kMaxChannels = 8;
 inline constexpr int kMaxTracks = 12;
-inline constexpr int kMaxBeams = 24;
+inline constexpr int kMaxLayers = 24;
 
 /// What a ray carries from one launch to the next, as planes of one float per ray: these, then for each track and each
 /// of its channels the `LightPlane`s, and the `OriginPlane`s if they are wanted. All zero is a ray that has not begun.

@@ -149,7 +149,7 @@ def test_disk_that_fills_at_any_point_leaves_no_partial_file_and_gives_a_message
 def test_budget_of_a_gpu_covers_the_stacks_of_its_threads(work, device):
     if device != "device=cuda":
         pytest.skip("a CPU's few stacks are in its resident memory")
-    # Several beams keep over 2 KB on each thread's stack, and any GPU holds more than 16,000 threads.
+    # Several layers keep over 2 KB on each thread's stack, and any GPU holds more than 16,000 threads.
     least = []
     for frequencies in ("230 GHz", "[86 GHz, 230 GHz]"):
         refusal = work.render(device, f"frequencies={frequencies}", "memory=1 MiB", "--dry-run", status=2).stderr

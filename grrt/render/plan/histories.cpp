@@ -7,7 +7,7 @@
 namespace slowlight {
 namespace {
 
-bool can_extend(const Residency::Load& load, const FluidSource* source, int state) {
+bool can_extend(const WindowLayout::Load& load, const FluidSource* source, int state) {
   const std::vector<int>& edges = source->catalog().group_edges;
   return load.source == source && load.states.last + 1 == state &&
          (load.states.count() == 1 || !std::ranges::binary_search(edges, load.states.last));
@@ -23,19 +23,19 @@ std::span<const int> enclosing_states(const Variant& variant, double begin_tg, d
   return {first, last + 1};
 }
 
-Residency Histories::input_alone(StateRange states) const {
-  Residency residency{{{&input_, states, 0}}, {{}}, states.count()};
+WindowLayout Histories::input_alone(StateRange states) const {
+  WindowLayout window_layout{{{&input_, states, 0}}, {{}}, states.count()};
   for (int state = states.first; state <= states.last; ++state) {
-    residency.tracks[0].push_back({catalog().times_tg[state], state - states.first});
+    window_layout.tracks[0].push_back({catalog().times_tg[state], state - states.first});
   }
-  return residency;
+  return window_layout;
 }
 
-Residency Histories::around(StateRange states) const {
-  Residency residency = input_alone(states);
+WindowLayout Histories::around(StateRange states) const {
+  WindowLayout window_layout = input_alone(states);
   std::map<std::pair<const FluidSource*, int>, int> other_places;
   for (const Variant& variant : variants_) {
-    std::vector<Residency::State>& track = residency.tracks.emplace_back();
+    std::vector<WindowLayout::State>& track = window_layout.tracks.emplace_back();
     for (const int state :
          enclosing_states(variant, catalog().times_tg[states.first], catalog().times_tg[states.last])) {
       const double time_tg = variant.source->catalog().times_tg[state];
@@ -43,21 +43,21 @@ Residency Histories::around(StateRange states) const {
         track.push_back({time_tg, state - states.first});
         continue;
       }
-      const auto [entry, is_new] = other_places.try_emplace({variant.source, state}, residency.places);
+      const auto [entry, is_new] = other_places.try_emplace({variant.source, state}, window_layout.places);
       track.push_back({time_tg, entry->second});
       if (!is_new) {
         continue;
       }
-      if (residency.loads.size() > 1 && can_extend(residency.loads.back(), variant.source, state)) {
-        ++residency.loads.back().states.last;
+      if (window_layout.loads.size() > 1 && can_extend(window_layout.loads.back(), variant.source, state)) {
+        ++window_layout.loads.back().states.last;
       } else {
-        residency.loads.push_back({variant.source, {state, state}, residency.places});
+        window_layout.loads.push_back({variant.source, {state, state}, window_layout.places});
       }
-      ++residency.places;
+      ++window_layout.places;
     }
   }
-  std::ranges::stable_sort(residency.loads, {}, [](const Residency::Load& load) { return load.states.first; });
-  return residency;
+  std::ranges::stable_sort(window_layout.loads, {}, [](const WindowLayout::Load& load) { return load.states.first; });
+  return window_layout;
 }
 
 LoadCost Histories::load_cost(std::size_t tiles) const {

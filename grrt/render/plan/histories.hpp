@@ -14,7 +14,7 @@ struct Variant {
 std::span<const int> enclosing_states(const Variant& variant, double begin_tg, double end_tg);
 
 /// The states that the window holds for some of the input's, which take its first places.
-struct Residency {
+struct WindowLayout {
   struct Load {
     FluidSource* source;
     StateRange states;
@@ -39,9 +39,9 @@ class Histories {
   std::size_t track_count() const { return 1 + variants_.size(); }
 
   /// With the states of each variant that enclose those times.
-  Residency around(StateRange states) const;
+  WindowLayout around(StateRange states) const;
   /// Without the variants.
-  Residency input_alone(StateRange states) const;
+  WindowLayout input_alone(StateRange states) const;
   LoadCost load_cost(std::size_t tiles) const;
 
  private:

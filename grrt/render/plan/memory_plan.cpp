@@ -24,7 +24,7 @@ const MemoryPlanner::Batching& MemoryPlanner::batching(int batch_frames, bool me
     result.window_tiles = std::max(result.window_tiles, tiles);
   };
   result.merged = merged;
-  hold(needs_.gauge_tiles(true).size(), 1);
+  hold(needs_.preview_tiles(true).size(), 1);
   for (std::int64_t batch = 0; batch < batch_count; ++batch) {
     result.batches.push_back(
         {static_cast<int>(batch * frames / batch_count), static_cast<int>((batch + 1) * frames / batch_count) - 1});

@@ -40,7 +40,7 @@ StateRange Schedule::states_of(int frame) const {
              : StateRange{catalog_.group_edges[first_group(frame)], catalog_.group_edges[last_group(frame) + 1]};
 }
 
-std::array<int, 2> Schedule::gauge_states(int frame) const {
+std::array<int, 2> Schedule::preview_states(int frame) const {
   const double spacing = std::clamp(timeline_.max_delay_tg, 1.0, 64.0);
   const double time = timeline_.simulation_time_tg(frame);
   const double before = std::floor(time / spacing) * spacing;
@@ -50,10 +50,10 @@ std::array<int, 2> Schedule::gauge_states(int frame) const {
   return {anchor(before), anchor(before + spacing)};
 }
 
-std::set<int> Schedule::gauged_states() const {
+std::set<int> Schedule::previewed_states() const {
   std::set<int> states;
   for (int frame = 0; timeline_.light == Light::kSlow && frame < timeline_.frame_count(); ++frame) {
-    std::ranges::copy(gauge_states(frame), std::inserter(states, states.end()));
+    std::ranges::copy(preview_states(frame), std::inserter(states, states.end()));
   }
   return states;
 }

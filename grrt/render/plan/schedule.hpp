@@ -45,10 +45,10 @@ class Schedule {
 
   /// All that a frame depends on.
   StateRange states_of(int frame) const;
-  /// The states whose images gauge a slow-light frame's brightness. They depend on the frame's time alone.
-  std::array<int, 2> gauge_states(int frame) const;
+  /// The states whose previews give a slow-light frame's brightness scale. They depend on the frame's time alone.
+  std::array<int, 2> preview_states(int frame) const;
   /// Those of all frames.
-  std::set<int> gauged_states() const;
+  std::set<int> previewed_states() const;
 
  private:
   int group_at(double time_tg) const;

@@ -17,7 +17,7 @@ int horizon_shell(const Simulation& simulation) {
 }
 
 TileNeeds::TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, Device& device, const GridMap& grid,
-                     std::span<const RaysView> gauge_rays, std::span<const RaysView> outer_rays)
+                     std::span<const RaysView> preview_rays, std::span<const RaysView> outer_rays)
     : tile_count_(catalog.tiling.tile_count()),
       horizon_tiles_(
           tiles_in_shell(catalog.tiling, horizon_shell(catalog.simulation), horizon_shell(catalog.simulation))) {
@@ -27,19 +27,19 @@ TileNeeds::TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, Devi
   }
   if (timeline.light == Light::kFast && !catalog.decodes_whole_groups) {
     // A dump is read whole, and deriving every cell inside the edge is quicker than finding out which are needed.
-    gauge_tiles_ = wide_gauge_tiles_ =
+    preview_tiles_ = wide_preview_tiles_ =
         tiles_in_shell(tiling, 0, radial_cell_outside(catalog.simulation, timeline.edge_radius_rg) + 1);
     return;
   }
-  Footprint gauge(tiling, Leg::kWhole, Footprint::kTimeless);
-  for (const RaysView& rays : gauge_rays) {
-    gauge.add(device, rays, grid);
+  Footprint preview(tiling, Leg::kWhole, Footprint::kTimeless);
+  for (const RaysView& rays : preview_rays) {
+    preview.add(device, rays, grid);
   }
-  gauge_tiles_ = gauge.tiles(0);
+  preview_tiles_ = preview.tiles(0);
   for (const RaysView& rays : outer_rays) {
-    gauge.add(device, rays, grid);
+    preview.add(device, rays, grid);
   }
-  wide_gauge_tiles_ = gauge.tiles(0);
+  wide_preview_tiles_ = preview.tiles(0);
 
   const auto track = [&](Leg leg, TimeBins bins) { footprints_.try_emplace(leg, tiling, leg, bins); };
   if (timeline.light == Light::kFast) {
@@ -66,7 +66,7 @@ void TileNeeds::add(Device& device, const GridMap& grid, const RaysView& rays) {
 TileSet TileNeeds::tiles(const Schedule& schedule, const Stage& stage) const {
   TileSet tiles(tile_count_);
   if (stage.leg == Leg::kWhole) {
-    tiles |= gauge_tiles(stage.frames.first == 0);
+    tiles |= preview_tiles(stage.frames.first == 0);
   }
   const auto footprint = footprints_.find(stage.leg);
   // Later frames are at earlier ray times, so each bin is added once.

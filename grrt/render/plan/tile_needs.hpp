@@ -13,21 +13,21 @@ int horizon_shell(const Simulation& simulation);
 /// Knows from the rays which tiles each stage must have resident.
 class TileNeeds {
  public:
-  /// Starts with the needs of the few rays that gauge the image, and of those that look around it once.
+  /// Starts with the needs of the preview's few rays, and of those that look around it once.
   TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, Device& device, const GridMap& grid,
-            std::span<const RaysView> gauge_rays, std::span<const RaysView> outer_rays);
+            std::span<const RaysView> preview_rays, std::span<const RaysView> outer_rays);
 
   /// False if the needs are the same for any rays.
   bool follows_rays() const { return !footprints_.empty(); }
   void add(Device& device, const GridMap& grid, const RaysView& rays);
   TileSet tiles(const Schedule& schedule, const Stage& stage) const;
-  const TileSet& gauge_tiles(bool looks_around) const { return looks_around ? wide_gauge_tiles_ : gauge_tiles_; }
+  const TileSet& preview_tiles(bool looks_around) const { return looks_around ? wide_preview_tiles_ : preview_tiles_; }
   std::size_t scratch_bytes() const;
 
  private:
   std::map<Leg, Footprint> footprints_;
   int tile_count_;
-  TileSet gauge_tiles_, wide_gauge_tiles_, horizon_tiles_;
+  TileSet preview_tiles_, wide_preview_tiles_, horizon_tiles_;
 };
 
 }  // namespace slowlight

@@ -11,13 +11,13 @@ constexpr StepControl kPlannerControl{.longest_cells = 3, .shortest_cells = 0.01
 constexpr float kStateSpacingTg = 0.75F;
 
 /// A ray far from the hole that meets a face at every whole time.
-Pace<float> pace_in_unit_cells(float time, float flicker = 0) {
+Pace<float> pace_in_unit_cells(float time, float variability = 0) {
   const auto to_next = [&](float spacing) { return (std::floor(time / spacing + 0.01F) + 1) * spacing - time; };
   return {.cell_tg = 1,
           .to_face_tg = to_next(1),
           .to_state_tg = to_next(kStateSpacingTg),
           .spacing_tg = kStateSpacingTg,
-          .flicker = flicker,
+          .variability = variability,
           .radius_rg = 100};
 }
 
@@ -27,12 +27,12 @@ struct PlannedSteps {
 };
 
 /// From time zero to `limit`, with errors that depend on a step's length alone.
-PlannedSteps planned_steps(float limit, const std::function<StepError<float>(float)>& error, float flicker = 0) {
+PlannedSteps planned_steps(float limit, const std::function<StepError<float>(float)>& error, float variability = 0) {
   StepPlanner<float> planner(kPlannerControl, 0);
   PlannedSteps steps;
   float time = 0;
   for (int attempt = 0; attempt < 10000 && time < limit; ++attempt) {
-    const auto pace = [&](float at) { return pace_in_unit_cells(at, flicker); };
+    const auto pace = [&](float at) { return pace_in_unit_cells(at, variability); };
     const float end = planner.next_end(time, limit, pace(time));
     if (planner.judge(end - time, error(end - time), {pace(time), pace((time + end) / 2), pace(end)})) {
       steps.ends.push_back(end);
@@ -67,14 +67,14 @@ TEST(StepPlanner, EndsOnEveryFaceAndMeetsTheToleranceWithFewSteps) {
   }
 }
 
-TEST(StepPlanner, EndsOnEveryStateWhereThePlasmaFlickers) {
+TEST(StepPlanner, EndsOnEveryStateWhereThePlasmaVariesQuickly) {
   const PlannedSteps steps = planned_steps(12 * kStateSpacingTg, [](float) { return StepError<float>{0, 0}; }, 5);
   for (int state = 1; state <= 12; ++state) {
     EXPECT_THAT(steps.ends, testing::Contains(testing::FloatNear(state * kStateSpacingTg, 1e-4F)));
   }
 }
 
-TEST(StepPlanner, RetakesAStepThatPassedAStateAndRanIntoFlicker) {
+TEST(StepPlanner, RetakesAStepThatPassedAStateAndRanIntoVariability) {
   StepPlanner<float> planner(kPlannerControl, -3);
   ASSERT_EQ(planner.next_end(0, 30, pace_in_unit_cells(0)), 3);
   EXPECT_FALSE(planner.judge(3, {0, 0}, {pace_in_unit_cells(0), pace_in_unit_cells(1.5F), pace_in_unit_cells(3, 5)}));
