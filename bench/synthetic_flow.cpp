@@ -88,7 +88,7 @@ std::vector<float> SyntheticFlow::state(int index) const {
   parallel_for(values.size() / cells[0], threads_, [&](std::size_t row) {
     const auto phase = static_cast<float>(3 * simulation_.centre(2, static_cast<double>(row / cells[1] % cells[2])) -
                                           2 * pi * index / kPeriodStates);
-    // As in a real run, the disc is smooth in time and the gas towards the poles varies.
+    // As in a real run, the disc is smooth in time and the gas towards the poles flickers.
     const double latitude = std::abs(simulation_.centre(1, static_cast<double>(row % cells[1])) - 0.5);
     const float variability = latitude > 0.22 ? 0.005F : 0;
     for (int i = 0; i < cells[0]; ++i) {
