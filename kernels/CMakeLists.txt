@@ -1,6 +1,6 @@
 add_library(slowlight_kernels STATIC
   emission/distributions.cpp emission/single_electron.cpp emission/synchrotron_tables.cpp
-  platform/device.cpp platform/machine_share.cpp)
+  platform/device.cpp platform/machine_share.cpp platform/staging.cpp platform/stream.cpp)
 target_link_libraries(slowlight_kernels PUBLIC slowlight_base)
 target_include_directories(slowlight_kernels SYSTEM PUBLIC ${XSIMD_INCLUDE_DIR})
 if(SLOWLIGHT_WITH_CUDA)

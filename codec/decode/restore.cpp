@@ -114,7 +114,7 @@ std::vector<RestoredState> restore_states(const Archive& archive, StateRange sta
       const float* values = decoded.values;
       if (device.is_cuda()) {
         downloaded.resize((decoded.count - 1) * decoded.tile_stride + restored.size() * decoded.state_stride);
-        device.copy(downloaded.data(), values, downloaded.size() * sizeof(float));
+        device.download(downloaded.data(), values, downloaded.size() * sizeof(float));
         values = downloaded.data();
       }
       parallel_for(restored.size(), device.threads(), [&](std::size_t state) {

@@ -78,6 +78,7 @@ LightTransport::LightTransport(const SceneContext& shared, const View& view, std
            .analytic = shared.catalog.analytic},
       planes_(device_),
       tasks_(device_),
+      downloaded_(device_),
       has_cells_(shared.catalog.has_cells()),
       paints_(!view.source().has_volume),
       captures_(view.captures),
@@ -189,14 +190,10 @@ void LightTransport::launch_and_capture() {
   }
 }
 
-std::span<const float> LightTransport::download(int slot) {
-  downloaded_.resize(planes_per_slot_ * job_.rays.count);
-  planes_.download(downloaded_, slot * downloaded_.size());
-  return downloaded_;
-}
-
 void LightTransport::collect(int slot, const RayBand& band, const RayPattern& pattern, Frame& frame) {
-  const std::span<const float> planes = download(slot);
+  const std::size_t size = planes_per_slot_ * job_.rays.count;
+  downloaded_.request(planes_, slot * size, size);
+  const std::span<const float> planes = downloaded_.values();
   frame.images.resize(variant_count_ * channels_.size());
   for (const Group& group : groups_) {
     for (std::size_t layer = 0; layer < variant_count_ * group.channel_count; ++layer) {

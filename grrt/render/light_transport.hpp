@@ -3,6 +3,7 @@
 #include "grrt/render/camera/ray_cache.hpp"
 #include "grrt/render/frame.hpp"
 #include "grrt/render/plasma_model.hpp"
+#include "kernels/platform/staging.hpp"
 
 namespace slowlight {
 
@@ -62,7 +63,6 @@ class LightTransport {
   void with_kernel(std::span<const Channel> channels, const Use& use) const;
   void launch_transfer();
   void launch_and_capture();
-  std::span<const float> download(int slot);
 
   Device& device_;
   std::vector<Channel> channels_;
@@ -74,7 +74,7 @@ class LightTransport {
   TransferJob job_;
   DeviceArray<float> planes_;
   DeviceArray<FrameTask> tasks_;
-  std::vector<float> downloaded_;
+  Readback<float> downloaded_;
   bool has_cells_, paints_, captures_;
   DeviceArray<CapturedSample> capture_buffer_;
   std::map<int, std::vector<CapturedSample>> captured_;  ///< by slot

@@ -20,10 +20,11 @@ __global__ void __launch_bounds__(kThreadsPerBlock) run_items(const __grid_const
 }
 
 template <class Kernel>
-void run_on_cuda(const Device& /*device*/, const Kernel& kernel) {
+void run_on_cuda(const Kernel& kernel, StreamHandle stream) {
   const auto blocks = static_cast<unsigned>((kernel.size() + kThreadsPerBlock - 1) / kThreadsPerBlock);
-  run_items<<<blocks, kThreadsPerBlock>>>(kernel, kernel.size());
-  cuda::check_launch(Kernel::kName);
+  cuda::begin_launch(Kernel::kName);
+  run_items<<<blocks, kThreadsPerBlock, 0, static_cast<cudaStream_t>(stream)>>>(kernel, kernel.size());
+  cuda::end_launch(Kernel::kName);
 }
 
 template <class Kernel>
@@ -35,7 +36,7 @@ std::size_t stack_bytes_on_cuda() {
 
 #define SLOWLIGHT_COMPILE_KERNEL(Kernel)              \
   template std::size_t stack_bytes_on_cuda<Kernel>(); \
-  template void run_on_cuda(const Device&, const Kernel&)
+  template void run_on_cuda(const Kernel&, StreamHandle)
 
 #else
 

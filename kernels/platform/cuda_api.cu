@@ -1,6 +1,8 @@
 #include <cuda_runtime.h>
+#include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/errors.hpp"
 #include "kernels/platform/cuda_api.hpp"
@@ -31,6 +33,9 @@ const cudaDeviceProp& properties() {
   return known;
 }
 
+/// CUDA's own choice holds only for the thread that made it.
+std::atomic<int> chosen_device = 0;
+
 __global__ void probe() {}
 
 }  // namespace
@@ -53,7 +58,10 @@ int device_count() {
   return cudaGetDeviceCount(&devices) == cudaSuccess ? devices : 0;
 }
 
-void use_device(int index) { check(cudaSetDevice(index), "choosing a GPU"); }
+void use_device(int index) {
+  check(cudaSetDevice(index), "choosing a GPU");
+  chosen_device = index;
+}
 
 std::string device_name() { return properties().name; }
 
@@ -84,14 +92,76 @@ void* allocate(std::size_t bytes) {
 
 void release(void* memory) noexcept { cudaFree(memory); }
 
+void* allocate_pinned(std::size_t bytes) {
+  use_device(chosen_device);
+  void* memory = nullptr;
+  const cudaError_t status = cudaHostAlloc(&memory, bytes, cudaHostAllocDefault);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw std::bad_alloc();  // of the host
+  }
+  check(status, "pinning memory");
+  return memory;
+}
+
+void release_pinned(void* memory) noexcept { cudaFreeHost(memory); }
+
 void copy(void* target, const void* source, std::size_t bytes) {
   check(cudaMemcpy(target, source, bytes, cudaMemcpyDefault), "a copy, or a kernel before it");
 }
 
+void queue_copy(void* target, const void* source, std::size_t bytes, StreamHandle stream) {
+  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, static_cast<cudaStream_t>(stream)),
+        "a copy, or a kernel before it");
+}
+
 void wait() { check(cudaDeviceSynchronize(), "a kernel"); }
 
-void fill(void* target, std::uint8_t byte, std::size_t bytes) { check(cudaMemset(target, byte, bytes), "a fill"); }
+void fill(void* target, std::uint8_t byte, std::size_t bytes, StreamHandle stream) {
+  check(cudaMemsetAsync(target, byte, bytes, static_cast<cudaStream_t>(stream)), "a fill");
+}
 
-void check_launch(const char* kernel_name) { check(cudaGetLastError(), kernel_name); }
+StreamHandle create_stream() {
+  int least = 0;
+  int greatest = 0;
+  check(cudaDeviceGetStreamPriorityRange(&least, &greatest), "making a stream");
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, greatest), "making a stream");
+  return stream;
+}
+
+void destroy_stream(StreamHandle stream) noexcept {
+  cudaStreamSynchronize(static_cast<cudaStream_t>(stream));
+  cudaStreamDestroy(static_cast<cudaStream_t>(stream));
+}
+
+void* create_event(bool sleeps) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming | (sleeps ? cudaEventBlockingSync : 0)),
+        "making an event");
+  return event;
+}
+
+void destroy_event(void* event) noexcept {
+  cudaEventSynchronize(static_cast<cudaEvent_t>(event));
+  cudaEventDestroy(static_cast<cudaEvent_t>(event));
+}
+
+void record_event(void* event, StreamHandle stream) {
+  check(cudaEventRecord(static_cast<cudaEvent_t>(event), static_cast<cudaStream_t>(stream)), "a kernel");
+}
+
+void wait_for_event(void* event) { check(cudaEventSynchronize(static_cast<cudaEvent_t>(event)), "a kernel"); }
+
+void queue_after_event(void* event, StreamHandle stream) {
+  check(cudaStreamWaitEvent(static_cast<cudaStream_t>(stream), static_cast<cudaEvent_t>(event)), "a kernel");
+}
+
+void begin_launch(const char* kernel_name) { nvtxRangePushA(kernel_name); }
+
+void end_launch(const char* kernel_name) {
+  nvtxRangePop();
+  check(cudaGetLastError(), kernel_name);
+}
 
 }  // namespace slowlight::cuda

@@ -8,7 +8,6 @@
 
 #include "base/errors.hpp"
 #include "base/host_memory.hpp"
-#include "kernels/platform/cuda_api.hpp"
 #include "kernels/platform/machine_share.hpp"
 #include "kernels/platform/simd_lanes.hpp"
 
@@ -111,7 +110,17 @@ void Device::release(void* memory, std::size_t bytes) noexcept {
   unmap_pages(memory, bytes);
 }
 
-void Device::copy(void* target, const void* source, std::size_t bytes) const {
+void Device::upload(void* target, const void* source, std::size_t bytes, StreamHandle stream) const {
+  if constexpr (kBuiltWithCuda) {
+    if (is_cuda() && bytes > 0) {
+      cuda::queue_copy(target, source, bytes, stream);
+      return;
+    }
+  }
+  download(target, source, bytes);
+}
+
+void Device::download(void* target, const void* source, std::size_t bytes) const {
   if (bytes == 0) {
     return;
   }
@@ -132,13 +141,13 @@ void Device::wait() const {
   }
 }
 
-void Device::fill(void* target, std::uint8_t byte, std::size_t bytes) const {
+void Device::fill(void* target, std::uint8_t byte, std::size_t bytes, StreamHandle stream) const {
   if (bytes == 0) {
     return;
   }
   if constexpr (kBuiltWithCuda) {
     if (is_cuda()) {
-      cuda::fill(target, byte, bytes);
+      cuda::fill(target, byte, bytes, stream);
       return;
     }
   }

@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 
+#include "kernels/platform/cuda_api.hpp"
+
 namespace slowlight {
 
 enum class Backend : std::uint8_t {
@@ -49,11 +51,13 @@ class Device {
 
   void* allocate(std::size_t bytes);
   void release(void* memory, std::size_t bytes) noexcept;
-  /// Copies in any direction between host and device, after the kernels launched so far.
-  void copy(void* target, const void* source, std::size_t bytes) const;
+  /// Queued like a kernel. The source is free again at once, unless it is pinned.
+  void upload(void* target, const void* source, std::size_t bytes, StreamHandle stream = nullptr) const;
+  /// Waits for the main stream.
+  void download(void* target, const void* source, std::size_t bytes) const;
   /// For the kernels launched so far.
   void wait() const;
-  void fill(void* target, std::uint8_t byte, std::size_t bytes) const;
+  void fill(void* target, std::uint8_t byte, std::size_t bytes, StreamHandle stream = nullptr) const;
 
  private:
   Backend backend_;

@@ -48,12 +48,12 @@ class DeviceArray {
 
   void upload(std::span<const T> values, std::size_t first = 0) {
     ensure(first + values.size() <= size_, "upload past the end of a device array");
-    device_->copy(data_ + first, values.data(), values.size_bytes());
+    device_->upload(data_ + first, values.data(), values.size_bytes());
   }
 
   void download(std::span<T> values, std::size_t first = 0) const {
     ensure(first + values.size() <= size_, "download past the end of a device array");
-    device_->copy(values.data(), data_ + first, values.size_bytes());
+    device_->download(values.data(), data_ + first, values.size_bytes());
   }
 
   std::vector<T> to_host() const {

@@ -19,7 +19,7 @@ template <class Kernel>
 void run_on_cpu(const Device& device, const Kernel& kernel);
 
 template <class Kernel>
-void run_on_cuda(const Device& device, const Kernel& kernel);
+void run_on_cuda(const Kernel& kernel, StreamHandle stream);
 
 /// What the driver sets aside for the stacks of this kernel's threads.
 template <class Kernel>
@@ -34,14 +34,14 @@ std::size_t stack_bytes(const Device& device) {
 }
 
 template <class Kernel>
-void launch(const Device& device, const Kernel& kernel) {
+void launch(const Device& device, const Kernel& kernel, StreamHandle stream = nullptr) {
   if (kernel.size() == 0) {
     return;
   }
   if (!device.is_cuda()) {
     run_on_cpu(device, kernel);
   } else if constexpr (kBuiltWithCuda) {
-    run_on_cuda(device, kernel);
+    run_on_cuda(kernel, stream);
   }
   if (device.is_cancelled()) {
     throw Cancelled();

@@ -23,9 +23,9 @@ class Rays : public OnEachBackend {
                     {50, 0.4, 100}, {});
     const RaysView view = rays.trace(rays.all());
     RayHeader<float> header{};
-    device.copy(&header, view.headers, sizeof(header));
+    device.download(&header, view.headers, sizeof(header));
     std::vector<Knot> knots(static_cast<std::size_t>(header.last_segment) + 2);
-    device.copy(knots.data(), view.knots, knots.size() * sizeof(Knot));
+    device.download(knots.data(), view.knots, knots.size() * sizeof(Knot));
     return knots;
   }
 };
