@@ -17,6 +17,18 @@ struct BulkTarget {
 /// The origins of a dataset's chunks, if each is one run of its values as they lie in memory, and otherwise none.
 std::vector<Shape> consecutive_chunks(hid_t dataset, const Shape& shape);
 
+/// Where a chunk lies in its file.
+struct StoredChunk {
+  haddr_t address = HADDR_UNDEF;
+  hsize_t bytes = 0;
+  unsigned skipped_filters = 0;
+};
+
+/// One for each origin, or none if the chunks cannot be read straight from the file.
+std::vector<StoredChunk> locate_chunks(hid_t dataset, std::span<const Shape> origins);
+/// Of the file that holds a dataset, which may be a link into another.
+std::string path_of(hid_t dataset);
+
 /// Reads whole datasets and returns the bytes that they take in the file. HDF5 inflates on one core, so where the
 /// layout allows, chunks are taken raw and inflated here on all threads.
 std::size_t read_in_bulk(const File& file, std::span<const BulkTarget> targets, int threads);

@@ -134,6 +134,17 @@ File File::create_in_memory() {
   return {std::move(lock), std::move(file)};
 }
 
+void File::without_library(const std::function<void()>& work) const {
+  lock_.unlock();
+  try {
+    work();
+  } catch (...) {
+    lock_.lock();
+    throw;
+  }
+  lock_.lock();
+}
+
 bool File::has(const Item& item) const {
   return H5Oexists_by_name(handle_, item.path.c_str(), H5P_DEFAULT) > 0 &&
          (item.attribute.empty() ||

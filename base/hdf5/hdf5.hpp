@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <mutex>
 #include <span>
 #include <string>
@@ -174,6 +175,8 @@ class File {
   /// The image of a copy without the datasets in `dropped`. Those in `emptied` keep their shape, type and attributes.
   std::vector<std::uint8_t> hollow_image(const std::vector<std::string>& emptied,
                                          const std::vector<std::string>& dropped) const;
+  /// Lets other threads use the library while `work`, which must not, runs.
+  void without_library(const std::function<void()>& work) const;
   /// Comes after the last write, and throws if the disk did not take it all.
   void close();
 
@@ -191,7 +194,7 @@ class File {
   Handle create_dataset(const std::string& path, const Shape& shape, hid_t type, const ChunkLayout& layout = {});
   void write(const Item& item, const Shape& shape, hid_t type, const void* values, bool deflated);
 
-  Lock lock_;
+  mutable Lock lock_;
   Handle handle_;
 };
 

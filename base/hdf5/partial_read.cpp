@@ -20,24 +20,9 @@ std::vector<haddr_t> piece_addresses(hid_t dataset, const Shape& shape, hid_t me
   if (H5Pget_layout(creation) == H5D_CONTIGUOUS) {
     addresses.push_back(H5Dget_offset(dataset));
   }
-  // Finding a chunk takes HDF5 a time that grows with their number.
-  constexpr std::size_t kMostChunks = 512;
-  if (const std::vector<Shape> origins = consecutive_chunks(dataset, shape); origins.size() <= kMostChunks) {
-    for (const Shape& origin : origins) {
-      unsigned filters = 0;
-      hsize_t size = 0;
-      check(H5Dget_chunk_info_by_coord(dataset, origin.data(), &filters, &addresses.emplace_back(), &size),
-            "find a chunk");
-    }
-  }
+  std::ranges::transform(locate_chunks(dataset, consecutive_chunks(dataset, shape)), std::back_inserter(addresses),
+                         &StoredChunk::address);
   return std::ranges::count(addresses, HADDR_UNDEF) == 0 ? addresses : std::vector<haddr_t>();
-}
-
-/// The dataset may be a link into another file.
-std::string path_of(hid_t dataset) {
-  std::string path(check(H5Fget_name(dataset, nullptr, 0), "find a file"), '\0');
-  H5Fget_name(dataset, path.data(), path.size() + 1);
-  return path;
 }
 
 }  // namespace
@@ -66,9 +51,11 @@ std::optional<std::size_t> read_pages(const File& file, const BulkTarget& target
     bytes += end - begin;
   }
   const OpenFile source(path_of(dataset), O_RDONLY);
-  parallel_for(runs.size(), threads, [&](std::size_t run) {
-    const auto [begin, end] = runs[run];
-    source.read(addresses[begin / piece_bytes] + begin % piece_bytes, target.bytes.subspan(begin, end - begin));
+  file.without_library([&] {
+    parallel_for(runs.size(), threads, [&](std::size_t run) {
+      const auto [begin, end] = runs[run];
+      source.read(addresses[begin / piece_bytes] + begin % piece_bytes, target.bytes.subspan(begin, end - begin));
+    });
   });
   return bytes;
 }

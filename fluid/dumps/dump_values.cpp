@@ -75,11 +75,16 @@ Pages DumpValues::pages_of(const MeshPart& part, std::span<const int> tiles) con
         return (channel.component * field.component_stride + cells.offset(field, cell)) * size_of(field.type) /
                kPageBytes;
       };
-      // A row that is contiguous in the file touches only the pages of its two ends.
-      const int stride = cells.is_plain() && field.cell_strides[0] == 1 ? kRow : 1;
+      // A contiguous row touches every page between its ends, and so does a sheet of rows less than a page apart.
+      constexpr int kSheet = kRow * kRow;
+      const bool has_rows = cells.is_plain() && field.cell_strides[0] == 1;
+      const bool has_sheets =
+          has_rows && field.cell_strides[1] * size_of(field.type) <= kPageBytes && cells.has_sheets_in_one_block();
+      const int stride = has_sheets ? kSheet : has_rows ? kRow : 1;
       for (int cell = 0; cell < part.tiling.tile_cells(); cell += stride) {
-        pages[channel.field][page(cell)] = true;
-        pages[channel.field][page(cell + stride - 1)] = true;
+        for (std::size_t each = page(cell), last = page(cell + stride - 1); each <= last; ++each) {
+          pages[channel.field][each] = true;
+        }
       }
     }
   }

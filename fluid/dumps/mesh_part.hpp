@@ -34,6 +34,8 @@ class TileCells {
   std::size_t offset(const FieldLayout& field, int cell) const;
   /// Whether the tile owns all its cells, and each row lies in one block.
   bool is_plain() const { return is_plain_; }
+  /// For a plain tile.
+  bool has_sheets_in_one_block() const { return places_[1].front().block == places_[1].back().block; }
 
  private:
   struct Place {
