@@ -118,7 +118,7 @@ class RenderRun : public Destination {
       if (team.count == 1) {
         record(*job).write();
       }
-      outputs_.at(job).begin(team.count == 1);
+      outputs_.at(job).begin(team.count == 1, writer_count(sweep));
     }
     if (scene.frames.empty()) {
       return std::nullopt;
@@ -160,10 +160,14 @@ class RenderRun : public Destination {
     }
   }
 
-  static Scene scene_of(const Sweep& sweep) {
+  int writer_count(const Sweep& sweep) const {
+    return OutputFolder::writer_count(sweep.jobs()[0]->config, device_, sweep.jobs().size());
+  }
+
+  Scene scene_of(const Sweep& sweep) const {
     Scene scene = sweep.scene();
     for (const Job* job : sweep.jobs()) {
-      scene.sink_host_bytes += OutputFolder::host_bytes(job->config, job->timeline.frame_count());
+      scene.sink_host_bytes += OutputFolder::host_bytes(job->config, job->timeline.frame_count(), writer_count(sweep));
     }
     return scene;
   }

@@ -4,8 +4,7 @@
 
 namespace slowlight {
 
-Measures MovieSummary::add(const StoredImage& image, const RenderConfig& config) {
-  Measures measures(image, config);
+void MovieSummary::add(const StoredImage& image, const Measures& measures) {
   means_ += measures;
   scalar_sums_ = {.width = image.width,
                   .height = image.height,
@@ -26,7 +25,6 @@ Measures MovieSummary::add(const StoredImage& image, const RenderConfig& config)
     std::ranges::transform(depth_sums_, image.optical_depth, depth_sums_.begin(), std::plus());
   }
   ++frame_count_;
-  return measures;
 }
 
 StoredImage MovieSummary::mean_image() const {

@@ -7,7 +7,7 @@ namespace slowlight {
 /// What the frames of one frequency add up to. They are added in order, so that the sums have the same bits always.
 class MovieSummary {
  public:
-  Measures add(const StoredImage& image, const RenderConfig& config);
+  void add(const StoredImage& image, const Measures& measures);
 
   int frame_count() const { return frame_count_; }
   double peak_intensity() const { return peak_intensity_; }

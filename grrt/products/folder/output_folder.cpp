@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "base/background.hpp"
 #include "base/host_memory.hpp"
 #include "base/parallel_for.hpp"
 #include "grrt/products/fits_image.hpp"
@@ -35,13 +36,19 @@ std::size_t spare_bytes(const RenderConfig& config, const Device& device) {
 
 }  // namespace
 
-std::size_t OutputFolder::host_bytes(const RenderConfig& config, int frame_count) {
+int OutputFolder::writer_count(const RenderConfig& config, const Device& device, std::size_t folders) {
+  const std::size_t wanted = device.is_cuda() ? std::min(device.threads() / 2, 8) : 1 + device.threads() / 16;
+  return static_cast<int>(std::max<std::size_t>(std::min(wanted, 512 * kMiB / host_bytes(config, 1)) / folders, 1));
+}
+
+std::size_t OutputFolder::host_bytes(const RenderConfig& config, int frame_count, int writers) {
   const std::size_t plane = sizeof(float) * config.camera.width * config.camera.height;
   const std::size_t image = plane * (kLightPlanes + (config.maps ? kOriginPlanes + 4 : 0));
   const std::size_t frequencies = config.frequencies_hz.size();
   const std::size_t average = frame_count > 1 ? 12 * plane * frequencies : 0;
-  // The frame being written, and one of its images as HDF5's file in memory and as the copy that goes to disk.
-  return average + std::max(image * frequencies + image * 7 / 3, product_bytes(config));
+  // Each frame being written, and one of its images as HDF5's file in memory and as the copy that goes to disk.
+  return average +
+         std::max(std::min(writers, frame_count) * (image * frequencies + image * 7 / 3), product_bytes(config));
 }
 
 std::string OutputFolder::file_name(std::string_view prefix, std::size_t frequency, std::string_view extension) const {
@@ -80,20 +87,22 @@ OutputFolder::OutputFolder(RenderConfig config, const FluidCatalog& catalog, con
   }
 }
 
-void OutputFolder::begin(bool follows_frames) {
+void OutputFolder::begin(bool follows_frames, int writers) {
   make_folder(config_.output / "frames");
   follows_frames_ = follows_frames;
+  writers_ = writers;
   light_curve_.reset();
   summaries_.assign(config_.frequencies_hz.size(), {});
   std::ranges::for_each(summaries_, [&](MovieSummary& summary) { summary.keeps_pixels = timeline_.frame_count() > 1; });
 }
 
-void OutputFolder::add_to_summary(const StoredImage& image, std::size_t frequency) {
+void OutputFolder::add_to_summary(const StoredImage& image, const Measures& measures, std::size_t frequency) {
   Table row{joined<std::string>({"frame", "time_M", "time_s", "frequency_Hz"}, Measures::heading())};
   const std::size_t heading_size = row.csv().size();
   const std::vector<Table::Cell> when{static_cast<double>(summaries_[frequency].frame_count()), image.time_tg,
                                       image.time_tg * config_.black_hole.time_s(), image.frequency_hz};
-  row.rows = {joined(when, summaries_[frequency].add(image, config_).cells())};
+  row.rows = {joined(when, measures.cells())};
+  summaries_[frequency].add(image, measures);
   const std::string text = row.csv().substr(light_curve_ ? heading_size : 0);
   if (!light_curve_) {
     const std::filesystem::path path = config_.output / "lightcurve.csv";
@@ -108,18 +117,14 @@ void OutputFolder::add_to_summary(const StoredImage& image, std::size_t frequenc
 void OutputFolder::summarize_stored(int end_frame) {
   for (int frame = summaries_[0].frame_count(); frame < end_frame; ++frame) {
     for (std::size_t frequency = 0; frequency < summaries_.size(); ++frequency) {
-      add_to_summary(read_image(frame_path(frame, frequency)), frequency);
+      const StoredImage image = read_image(frame_path(frame, frequency));
+      add_to_summary(image, Measures(image, config_), frequency);
     }
   }
 }
 
-void OutputFolder::write(Frame& frame) {
-  // A frame that is being refined leaves a gap, at which the light curve waits.
-  const auto next = is_stored_.begin() + summaries_[0].frame_count();
-  const bool is_next = follows_frames_ && std::find(next, is_stored_.end(), false) - is_stored_.begin() > frame.index;
-  if (is_next) {
-    summarize_stored(frame.index);
-  }
+void OutputFolder::write(Frame frame, bool is_reached, const std::shared_future<void>& before) {
+  std::vector<std::pair<StoredImage, Measures>> measured;
   for (std::size_t frequency = 0; frequency < frame.images.size(); ++frequency) {
     Image& image = frame.images[frequency];
     StoredImage stored = take_image(config_, image, frame.accretion, config_.frequencies_hz[frequency],
@@ -129,25 +134,45 @@ void OutputFolder::write(Frame& frame) {
     publish_file(frame_path(frame.index, frequency),
                  ipole_file(config_, catalog_.simulation, stored, image.origins, digest(frame.index)),
                  Durability::kAtomic);
-    if (is_next) {
-      add_to_summary(stored, frequency);
+    if (is_reached) {
+      Measures measures(stored, config_);
+      measured.emplace_back(std::move(stored), std::move(measures));
     }
   }
-}
-
-void OutputFolder::wait() {
-  if (writing_.valid()) {
-    writing_.get();
+  if (before.valid()) {
+    before.get();
+  }
+  if (is_reached) {
+    summarize_stored(frame.index);
+  }
+  for (std::size_t frequency = 0; frequency < measured.size(); ++frequency) {
+    add_to_summary(measured[frequency].first, measured[frequency].second, frequency);
   }
 }
 
+void OutputFolder::wait_until_writing(std::size_t frames) {
+  while (writing_.size() > frames) {
+    const std::shared_future<void> oldest = std::move(writing_.front());
+    writing_.pop_front();
+    oldest.get();
+  }
+}
+
+void OutputFolder::wait() { wait_until_writing(0); }
+
 void OutputFolder::add(Frame&& frame) {
-  wait();
+  wait_until_writing(writers_ - 1);
   is_stored_[frame.index] = true;
-  writing_ = std::async(std::launch::async, [this, finished = std::move(frame)]() mutable {
-    Frame own = std::move(finished);  // freed before the future is
-    write(own);
-  });
+  // A frame that is being refined leaves a gap, at which the light curve waits.
+  while (first_missing_ < timeline_.frame_count() && is_stored_[first_missing_]) {
+    ++first_missing_;
+  }
+  const bool is_reached = follows_frames_ && frame.index < first_missing_;
+  std::shared_future<void> before = writing_.empty() ? std::shared_future<void>() : writing_.back();
+  // Both are moved out of the task, which the next frame's keeps alive.
+  writing_.push_back(in_background([this, is_reached, finished = std::move(frame), before]() mutable {
+    write(std::move(finished), is_reached, std::exchange(before, {}));
+  }));
 }
 
 std::vector<Measures> OutputFolder::summarize() {

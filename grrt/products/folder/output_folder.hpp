@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include <future>
 
 #include "grrt/products/folder/own_files.hpp"
@@ -21,8 +22,10 @@ class OutputFolder {
   OutputFolder(RenderConfig config, const FluidCatalog& catalog, const Timeline& timeline, OwnFiles& files,
                bool resumes, Provenance provenance = {});
 
+  /// How many frames each of so many folders should write at once, to keep up with the device.
+  static int writer_count(const RenderConfig& config, const Device& device, std::size_t folders);
   /// The memory that writing takes beside the renderer's own frame.
-  static std::size_t host_bytes(const RenderConfig& config, int frame_count);
+  static std::size_t host_bytes(const RenderConfig& config, int frame_count, int writers = 1);
 
   /// For a comparison's frames, whose config names only the input.
   void name_variant(std::string name) { variant_ = std::move(name); }
@@ -32,8 +35,8 @@ class OutputFolder {
   std::filesystem::path frame_path(int frame, std::size_t frequency) const;
 
   /// A part of a shared run leaves the light curve for the end.
-  void begin(bool follows_frames);
-  /// Writes in the background, one frame at a time.
+  void begin(bool follows_frames, int writers = 1);
+  /// Writes it on another thread, once a writer is free.
   void add(Frame&& frame);
   void wait();
   /// Completes the light curve, once every frame is there. Returns the means of each frequency.
@@ -46,9 +49,11 @@ class OutputFolder {
   std::string file_name(std::string_view prefix, std::size_t frequency, std::string_view extension) const;
   std::string frame_prefix(int frame) const;
   std::string digest(int frame) const;
-  void write(Frame& frame);
+  /// If the light curve `is_reached`, the frame enters it, after the frame `before` has been written.
+  void write(Frame frame, bool is_reached, const std::shared_future<void>& before);
+  void wait_until_writing(std::size_t frames);
   void summarize_stored(int end_frame);
-  void add_to_summary(const StoredImage& image, std::size_t frequency);
+  void add_to_summary(const StoredImage& image, const Measures& measures, std::size_t frequency);
   void write_averages() const;
 
   const RenderConfig config_;
@@ -60,9 +65,11 @@ class OutputFolder {
   std::string settings_digest_;
   std::vector<bool> is_stored_;
   bool follows_frames_ = false;
+  int writers_ = 1;
+  int first_missing_ = 0;
   std::unique_ptr<OpenFile> light_curve_;
   std::vector<MovieSummary> summaries_;
-  std::future<void> writing_;  ///< last, so that it is joined before the rest is destroyed
+  std::deque<std::shared_future<void>> writing_;  ///< last, so that they are joined before the rest is destroyed
 };
 
 }  // namespace slowlight
