@@ -47,7 +47,15 @@ struct FluidCatalog {
   double time_origin_tg(int first_state, double frame_time_tg) const;
 };
 
-/// Some of the requested tiles and states, on the device until the receiver returns.
+/// Rising tiles, in states that lie within one group.
+struct LoadRequest {
+  StateRange states;
+  std::vector<int> tiles;
+
+  bool operator==(const LoadRequest&) const = default;
+};
+
+/// Some of the requested tiles and states, on the device for the work that the receiver queues.
 struct LoadedPart {
   PrimitiveTiles primitives;
   int first_slot;  ///< the place of its first tile in the request
@@ -57,6 +65,11 @@ struct LoadedPart {
 
 struct LoadCost {
   std::size_t host_bytes, device_bytes;
+
+  void operator+=(const LoadCost& other) {
+    host_bytes += other.host_bytes;
+    device_bytes += other.device_bytes;
+  }
 };
 
 struct ReadCounts {
@@ -73,12 +86,16 @@ class FluidSource {
   virtual const FluidCatalog& catalog() const = 0;
   /// The working memory of loads of at most this many tiles.
   virtual LoadCost load_cost(std::size_t tiles) const = 0;
+  /// Comes before loads of at most this many tiles.
+  virtual void reserve(std::size_t /*tiles*/) {}
   /// About what a load would read from disk, if it followed that of the states before.
-  virtual std::size_t estimate_bytes(StateRange states, std::span<const int> tiles) const = 0;
-  /// `states` lie within one group, and `tiles` rise. Each tile's states arrive in order.
-  virtual void load(StateRange states, std::span<const int> tiles, const Receiver& receive) = 0;
-  /// Does the host's share of a load that will come next, while the device is busy.
-  virtual void prefetch(StateRange states, std::span<const int> tiles) = 0;
+  virtual std::size_t estimate_bytes(const LoadRequest& request) const = 0;
+  /// Names the next loads, in place of any named before, so that other threads can read ahead.
+  virtual void announce(std::span<const LoadRequest> /*requests*/) {}
+  /// Each tile's states arrive in order. The device may still be at work when this returns.
+  virtual void load(const LoadRequest& request, const Receiver& receive) = 0;
+  /// Throws if the device found a fault in the loads so far. Nothing made from them may leave before this.
+  virtual void settle() {}
   virtual ReadCounts counts() const = 0;
 };
 

@@ -11,8 +11,6 @@ namespace slowlight {
 
 ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device, const std::string& entropy)
     : archive_(folder),
-      decoder_(archive_, device),
-      entropy_decoder_(archive_, device),
       catalog_{archive_.manifest().simulation,
                archive_.parts()[0].tiling,
                archive_.manifest().times_tg,
@@ -24,6 +22,7 @@ ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device
   for (int state = 0; state < std::ssize(manifest.times_tg); ++state) {
     catalog_.digests.push_back(archive_.entry_of(archive_.file_of(state)).header_checksum);
   }
+  feeds_.emplace_back(archive_, device, 0, 0);
   const std::string field = electron_field(catalog_.simulation, manifest.layout, entropy);
   if (field.empty()) {
     return;
@@ -37,43 +36,57 @@ ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device
         "cannot take `{}` from '{}', since it was stored with ghost zones. Decode the archive, and render the dumps.",
         entropy, folder.string()));
   }
-  entropy_part_ = static_cast<int>(part - parts.begin());
-  entropy_channel_ = std::ranges::find(part->channels, place) - part->channels.begin();
+  feeds_.emplace_front(archive_, device, static_cast<int>(part - parts.begin()),
+                       std::ranges::find(part->channels, place) - part->channels.begin());
 }
 
 LoadCost ArchiveSource::load_cost(std::size_t tiles) const {
-  const LoadCost cost = decoder_.cost(tiles);
-  return entropy_part_ == 0 ? cost : LoadCost{2 * cost.host_bytes, 2 * cost.device_bytes};
+  LoadCost total{0, 0};
+  std::ranges::for_each(feeds_, [&](const Feed& feed) { total += feed.decoder.cost(feed.part, tiles); });
+  return total;
 }
 
-std::size_t ArchiveSource::estimate_bytes(StateRange states, std::span<const int> tiles) const {
-  std::vector<FileId> files = decoder_.files_for(states);
+void ArchiveSource::reserve(std::size_t tiles) {
+  std::ranges::for_each(feeds_, [&](Feed& feed) { feed.decoder.reserve(feed.part, tiles); });
+}
+
+std::size_t ArchiveSource::estimate_bytes(const LoadRequest& request) const {
+  std::vector<FileId> files = files_for(archive_, request.states);
   if (files.size() > 1) {
     files.erase(files.begin());  // mostly still in memory
   }
   return total_of(files, [&](FileId id) {
     const std::unique_ptr<UnitFile> file = archive_.open(id);
-    return file->bytes_read() + total_of(tiles, [&](int tile) { return file->unit_bytes(0, tile); });
+    return file->header_bytes() + 2 * file->unit_words(0, request.tiles);
   });
 }
 
-void ArchiveSource::prefetch(StateRange states, std::span<const int> tiles) { decoder_.read(0, states, tiles); }
-
-void ArchiveSource::load(StateRange states, std::span<const int> tiles, const Receiver& receive) {
-  const auto forward = [&](std::ptrdiff_t channel, bool is_entropy) {
-    return [&, channel, is_entropy](const DecodedTiles& decoded) {
-      receive({{decoded.values + channel * catalog_.tiling.tile_cells(), decoded.tile_stride, decoded.state_stride,
-                static_cast<int>(decoded.count), states.count()},
-               static_cast<int>(decoded.first_slot),
-               states.first,
-               is_entropy});
-    };
-  };
-  if (entropy_part_ > 0) {
-    entropy_decoder_.decode(entropy_part_, states, tiles, forward(entropy_channel_, true));
+void ArchiveSource::announce(std::span<const LoadRequest> requests) {
+  for (Feed& feed : feeds_) {
+    feed.decoder.announce(
+        transformed(requests, [&](const LoadRequest& request) { return TileRequest{request, feed.part}; }));
   }
-  decoder_.decode(0, states, tiles, forward(0, false));
-  tiles_decoded_ += tiles.size();
+}
+
+void ArchiveSource::load(const LoadRequest& request, const Receiver& receive) {
+  for (Feed& feed : feeds_) {
+    feed.decoder.queue({request, feed.part}, [&](const DecodedTiles& decoded) {
+      receive({{decoded.values + feed.channel * catalog_.tiling.tile_cells(), decoded.tile_stride, decoded.state_stride,
+                static_cast<int>(decoded.count), request.states.count()},
+               static_cast<int>(decoded.first_slot),
+               request.states.first,
+               &feed != &feeds_.back()});
+    });
+  }
+  tiles_decoded_ += request.tiles.size();
+}
+
+void ArchiveSource::settle() {
+  std::ranges::for_each(feeds_, [](Feed& feed) { feed.decoder.settle(); });
+}
+
+ReadCounts ArchiveSource::counts() const {
+  return {total_of(feeds_, [](const Feed& feed) { return feed.decoder.bytes_read(); }), tiles_decoded_};
 }
 
 }  // namespace slowlight

@@ -12,16 +12,26 @@ class ArchiveSource : public FluidSource {
   const Archive& archive() const { return archive_; }
   const FluidCatalog& catalog() const override { return catalog_; }
   LoadCost load_cost(std::size_t tiles) const override;
-  std::size_t estimate_bytes(StateRange states, std::span<const int> tiles) const override;
-  void load(StateRange states, std::span<const int> tiles, const Receiver& receive) override;
-  void prefetch(StateRange states, std::span<const int> tiles) override;
-  ReadCounts counts() const override { return {decoder_.bytes_read() + entropy_decoder_.bytes_read(), tiles_decoded_}; }
+  void reserve(std::size_t tiles) override;
+  std::size_t estimate_bytes(const LoadRequest& request) const override;
+  void announce(std::span<const LoadRequest> requests) override;
+  void load(const LoadRequest& request, const Receiver& receive) override;
+  void settle() override;
+  ReadCounts counts() const override;
 
  private:
+  /// Decodes the fluid, or the electrons' entropy.
+  struct Feed {
+    Feed(const Archive& archive, Device& device, int its_part, std::ptrdiff_t its_channel)
+        : decoder(archive, device), part(its_part), channel(its_channel) {}
+
+    TileDecoder decoder;
+    int part;
+    std::ptrdiff_t channel;
+  };
+
   Archive archive_;
-  TileDecoder decoder_, entropy_decoder_;
-  int entropy_part_ = 0;  ///< 0 if there is none
-  std::ptrdiff_t entropy_channel_ = 0;
+  std::deque<Feed> feeds_;  ///< the fluid is last
   FluidCatalog catalog_;
   std::size_t tiles_decoded_ = 0;
 };

@@ -1,72 +1,81 @@
 #pragma once
 
-#include "codec/format/archive.hpp"
+#include "base/read_ahead.hpp"
+#include "codec/decode/unit_batch.hpp"
 #include "codec/format/device_coding.hpp"
 
 namespace slowlight {
 
-/// Some tiles through a range of states, on the device until the receiver returns.
+/// Some tiles through a range of states, on the device for the work that the receiver queues.
 struct DecodedTiles {
   const float* values;  ///< [tile][state][channel][cell]
   std::size_t tile_stride, state_stride;
   std::size_t first_slot, count;  ///< their places in the request
 };
 
-/// Reads units from an archive and decodes them on a device, a batch of tiles at a time.
+/// Decodes an archive's tiles on a device, a batch at a time, while other threads read the next batches.
 class TileDecoder {
  public:
   using Receiver = std::function<void(const DecodedTiles&)>;
 
   TileDecoder(const Archive& archive, Device& device);
 
-  /// `states` are one anchor, or lie within one group and its anchors. `tiles` rise.
+  /// As in TileRequest.
   void decode(int part, StateRange states, std::span<const int> tiles, const Receiver& receive);
-  /// Reads and checks the units that `decode` would, so that it need not.
-  void read(int part, StateRange states, std::span<const int> tiles);
   /// Every tile, so that a tile's slot is its number.
   void decode_all(int part, StateRange states, const Receiver& receive);
   /// The same, into the first states of a buffer. The device must be the host.
   void decode_into(const GroupBuffer& target, int part, StateRange states);
-  /// The header of the later anchor of the last `decode`.
-  const FileHeader& last_anchor_header() const { return last_anchor_.file->header(); }
 
-  /// The files that decoding those states reads: an anchor, or two and the group between them.
-  std::vector<FileId> files_for(StateRange states) const;
+  /// Names the next requests, so that they are read ahead, and an anchor that two share is decoded once.
+  void announce(std::span<const TileRequest> requests);
+  /// As `decode`, without waiting for the device. The values can be trusted after `settle`.
+  void queue(const TileRequest& request, const Receiver& receive);
+  /// Throws if a stream did not decode.
+  void settle();
+
+  /// The working memory for requests of at most that many tiles of a part.
+  LoadCost cost(int part, std::size_t tiles) const;
+  /// Takes the device's share of that at once, since each later allocation would stall a GPU.
+  void reserve(int part, std::size_t tiles);
   std::size_t bytes_read() const { return bytes_read_; }
-  /// The working memory for that many tiles of the fluid.
-  LoadCost cost(std::size_t tiles) const;
 
  private:
-  /// One file's share of a request.
-  struct Source {
-    FileId id{true, -1};
-    int part = 0;
-    std::unique_ptr<UnitFile> file;
-    LoadedUnits units;
+  /// Holds one batch. Entropy decoding leaves most of a GPU idle, so each has its own stream.
+  struct Workbench {
+    explicit Workbench(Device& device)
+        : landing(device), storage(device), filters(device), failed(device), verdict(device), stream(device) {}
+
+    DeviceArray<std::uint8_t> landing;
+    GroupStorage storage;
+    DeviceArray<AxisFilters> filters;
+    DeviceArray<int> failed;
+    Readback<int> verdict;
+    Stream stream;
+    std::vector<FileId> unchecked;
   };
-  /// Its streams on the device.
-  struct Streams {
-    explicit Streams(Device& device) : tables(device), words(device), spans(device) {}
-    DeviceArray<DecodingTables> tables;
-    DeviceArray<std::uint16_t> words;
-    DeviceArray<StreamSpan> spans;
+  struct BatchSizes {
+    std::size_t tiles, anchor_tiles;  ///< of a group, and of an anchor alone
+    int states;
   };
 
-  Source load(FileId id, int part, std::span<const int> tiles);
-  std::size_t batch_tiles(int states, int channels) const;
-  void decode_batch(const GroupBuffer& buffer, std::size_t first_slot, std::size_t count);
+  BatchSizes batch_sizes(int part, std::size_t most_tiles, int least_states = 1) const;
+  std::size_t parcel_bytes(int part, const BatchSizes& sizes) const;
+  std::vector<Batch> batches_of(const std::shared_ptr<const OpenRequest>& request) const;
+  void queue_batch(const Batch& batch, const Receiver& receive);
+  void check(Workbench& workbench);
+  void abandon();
 
   const Archive& archive_;
   Device& device_;
-  /// A sweep needs one group's last anchor again as the next one's first.
-  Source last_anchor_;
-  std::vector<Source> sources_;
-  std::array<Streams, 3> streams_;
+  std::size_t most_tiles_ = SIZE_MAX;
+  std::deque<std::shared_ptr<OpenRequest>> announced_;
+  std::shared_ptr<OpenRequest> last_;
   DeviceCoding coding_;
-  GroupStorage storage_;
-  DeviceArray<AxisFilters> filters_;
-  DeviceArray<int> tiles_, failed_;
-  std::size_t bytes_read_ = 0;
+  std::array<DeviceArray<float>, 2> anchors_;  ///< handed on by the last request, and by this one, in turns
+  std::size_t requests_done_ = 0, batches_done_ = 0, bytes_read_ = 0;
+  std::deque<Workbench> workbenches_;
+  ReadAhead<Batch, PackedBatch> reader_;
 };
 
 }  // namespace slowlight

@@ -273,7 +273,7 @@ void ArchiveWriter::begin_group(std::size_t count) {
   for (int part = 0; part < std::ssize(parts_); ++part) {
     decoder.decode_into(buffers_[part], part, {manifest_.anchor_states.back(), manifest_.anchor_states.back()});
   }
-  first_anchor_fingerprint_ = fingerprint_of(decoder.last_anchor_header());
+  first_anchor_fingerprint_ = fingerprint_of(written.open({true, manifest_.group_count()})->header());
 }
 
 void ArchiveWriter::end_group() {

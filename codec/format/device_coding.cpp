@@ -7,7 +7,11 @@ namespace slowlight {
 void DeviceCoding::assign(const CodecSettings& settings, const MeshPart& part, const PartCoding& coding,
                           const std::vector<PredictionStep>& steps) {
   steps_.assign(steps);
-  weights_.assign(expand_weights(coding.log_weights, part.tiling));
+  if (coding.log_weights != log_weights_ || part.tiling != tiling_) {
+    weights_.assign(expand_weights(coding.log_weights, part.tiling));
+    log_weights_ = coding.log_weights;
+    tiling_ = part.tiling;
+  }
   channels_.clear();
   std::vector<float> scales;
   std::vector<int> terms;

@@ -20,6 +20,8 @@ class DeviceCoding {
  private:
   DeviceArray<PredictionStep> steps_;
   DeviceArray<float> weights_, scales_;
+  std::vector<std::int16_t> log_weights_;  ///< which `weights_` are made from; a run's groups have the same
+  Tiling tiling_{};
   DeviceArray<int> terms_;
   std::vector<ChannelCoding> channels_;
 };

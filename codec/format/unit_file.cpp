@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/ranges.hpp"
 #include "codec/format/byte_io.hpp"
 
 namespace slowlight {
@@ -58,30 +59,22 @@ Unit join_streams(const std::vector<Unit>& streams) {
   return unit;
 }
 
-std::vector<StreamSpan> LoadedUnits::spans(std::size_t first_slot, std::size_t slots, int streams_per_unit) const {
-  std::vector<StreamSpan> result;
-  std::vector<std::size_t> lengths(streams_per_unit);
-  const std::size_t origin = starts[first_slot];
-  expect(starts[first_slot + slots] - origin < std::size_t{1} << 31, "its units are too long");
-  for (std::size_t slot = first_slot; slot < first_slot + slots; ++slot) {
-    std::size_t at = starts[slot];
-    const std::size_t end = starts[slot + 1];
-    const auto next_word = [&]() -> std::size_t {
-      expect(at < end, "a unit in it is too short");
-      return words[at++];
-    };
-    for (int stream = 0; stream + 1 < streams_per_unit; ++stream) {
-      const std::size_t word = next_word();
-      lengths[stream] = word < kMoreFollows ? word : (word - kMoreFollows) << 16 | next_word();
-    }
-    for (int stream = 0; stream < streams_per_unit; ++stream) {
-      const std::size_t length = stream + 1 < streams_per_unit ? lengths[stream] : end - at;
-      expect(length >= kLeastStreamWords && length <= end - at, "a stream in it has an impossible length");
-      result.push_back({static_cast<std::uint32_t>(at - origin), static_cast<std::uint32_t>(at + length - origin)});
-      at += length;
-    }
+void split_unit(std::span<const std::uint16_t> words, StreamSpan unit, std::span<StreamSpan> streams) {
+  std::uint32_t at = unit.begin;
+  const auto next_word = [&]() -> std::uint32_t {
+    expect(at < unit.end, "a unit in it is too short");
+    return words[at++];
+  };
+  for (StreamSpan& stream : streams.first(streams.size() - 1)) {
+    const std::uint32_t word = next_word();
+    stream.end = word < kMoreFollows ? word : (word - kMoreFollows) << 16 | next_word();  // its length, for now
   }
-  return result;
+  for (StreamSpan& stream : streams) {
+    const std::uint32_t length = &stream == &streams.back() ? unit.end - at : stream.end;
+    expect(length >= kLeastStreamWords && length <= unit.end - at, "a stream in it has an impossible length");
+    stream = {at, at + length};
+    at += length;
+  }
 }
 
 SealedHeader::SealedHeader(std::span<const std::uint8_t> header, const std::optional<AnchorFingerprints>& anchors)
@@ -174,7 +167,7 @@ UnitFile::UnitFile(const std::filesystem::path& path, const FileEntry& entry, co
   expect_checksum(checksum(sealed.bytes) == entry.header_checksum, "the checksum of its header does not match");
   header_ = parse_file_header(sealed.content(), parts);
 
-  records_offset_ = bytes_read_ = sealed.bytes.size();
+  records_offset_ = sealed.bytes.size();
   for (const PartHeader& part : header_.parts) {
     std::vector<std::size_t>& offsets = unit_offsets_.emplace_back();
     for (const std::size_t words : part.unit_words) {
@@ -186,53 +179,35 @@ UnitFile::UnitFile(const std::filesystem::path& path, const FileEntry& entry, co
   expect(header_.records_bytes == size - records_offset_, "its index does not add up to its size");
 }
 
-void UnitFile::read(std::size_t offset, std::span<std::uint8_t> target) {
-  file_.read(offset, target);
-  bytes_read_ += target.size();
+std::size_t UnitFile::unit_words(int part, std::span<const int> tiles) const {
+  return total_of(tiles, [&](int tile) { return unit_words(part, tile); });
 }
 
-LoadedUnits UnitFile::read_units(int part, std::span<const int> tiles, const LoadedUnits& earlier) {
-  const PartHeader& index = header_.parts[part];
-  LoadedUnits units{{tiles.begin(), tiles.end()}};
-  for (const int tile : tiles) {
-    units.starts.push_back(units.starts.back() + index.unit_words[tile]);
-  }
-  units.words.resize(units.starts.back());
-  const auto words_of = [](auto& source, std::size_t first, std::size_t end) {
-    return std::span(source.words).subspan(source.starts[first], source.starts[end] - source.starts[first]);
-  };
-  for (std::size_t slot = 0; slot < tiles.size();) {
-    if (const auto kept = std::ranges::equal_range(earlier.tiles, tiles[slot]); !kept.empty()) {
-      const auto kept_slot = static_cast<std::size_t>(kept.begin() - earlier.tiles.begin());
-      std::ranges::copy(words_of(earlier, kept_slot, kept_slot + 1), words_of(units, slot, slot + 1).begin());
-      ++slot;
-      continue;
-    }
+void UnitFile::read_units(int part, std::span<const int> tiles, std::uint16_t* target) const {
+  while (!tiles.empty()) {
     // Neighbouring tiles are read in one call.
-    std::size_t end = slot + 1;
-    while (end < tiles.size() && tiles[end] == tiles[end - 1] + 1 &&
-           !std::ranges::binary_search(earlier.tiles, tiles[end])) {
-      ++end;
-    }
-    const std::span<std::uint16_t> run = words_of(units, slot, end);
-    read(unit_offsets_[part][tiles[slot]], {reinterpret_cast<std::uint8_t*>(run.data()), run.size_bytes()});
-    for (; slot < end; ++slot) {
-      expect_checksum(unit_checksum(words_of(units, slot, slot + 1)) == index.unit_checksums[tiles[slot]],
+    const auto gap = std::ranges::adjacent_find(tiles, [](int tile, int next) { return next != tile + 1; });
+    const std::span run(tiles.begin(), gap == tiles.end() ? gap : gap + 1);
+    file_.read(unit_offsets_[part][run[0]], {reinterpret_cast<std::uint8_t*>(target), 2 * unit_words(part, run)});
+    for (const int tile : run) {
+      expect_checksum(unit_checksum({target, unit_words(part, tile)}) == header_.parts[part].unit_checksums[tile],
                       "the checksum of a tile does not match");
+      target += unit_words(part, tile);
     }
+    tiles = tiles.subspan(run.size());
   }
-  return units;
 }
 
-void UnitFile::check_units(const std::vector<MeshPart>& parts) {
+void UnitFile::check_units(const std::vector<MeshPart>& parts) const {
   for (int part = 0; part < std::ssize(parts); ++part) {
-    read_units(part, all_tiles(parts[part].tiling));
+    const std::vector<int> tiles = all_tiles(parts[part].tiling);
+    read_units(part, tiles, std::vector<std::uint16_t>(unit_words(part, tiles)).data());
   }
 }
 
-Bytes UnitFile::read_records() {
+Bytes UnitFile::read_records() const {
   Bytes packed(header_.records_bytes);
-  read(records_offset_, packed);
+  file_.read(records_offset_, packed);
   expect_checksum(checksum(packed) == header_.records_checksum, "the checksum of its metadata does not match");
   return packed;
 }

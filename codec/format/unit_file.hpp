@@ -44,15 +44,8 @@ struct SealedHeader {
   std::optional<AnchorFingerprints> anchors() const;
 };
 
-/// Checked units of one file's part, in memory.
-struct LoadedUnits {
-  std::vector<int> tiles;
-  std::vector<std::uint16_t> words;
-  std::vector<std::size_t> starts{0};  ///< of each tile's unit, and the end of the last
-
-  /// The streams of some of the tiles, counted from the first one's unit.
-  std::vector<StreamSpan> spans(std::size_t first_slot, std::size_t slots, int streams_per_unit) const;
-};
+/// Finds the streams of a unit, whose words lie at `unit` among `words`. Throws Damage.
+void split_unit(std::span<const std::uint16_t> words, StreamSpan unit, std::span<StreamSpan> streams);
 
 /// An anchor's file or a group's, open for reading. Faults are Damage.
 class UnitFile {
@@ -60,23 +53,21 @@ class UnitFile {
   UnitFile(const std::filesystem::path& path, const FileEntry& entry, const std::vector<MeshPart>& parts);
 
   const FileHeader& header() const { return header_; }
-  std::size_t bytes_read() const { return bytes_read_; }
-  std::size_t unit_bytes(int part, int tile) const { return 2 * std::size_t{header_.parts[part].unit_words[tile]}; }
-  /// `tiles` rise. Units that `earlier` holds are not read again.
-  LoadedUnits read_units(int part, std::span<const int> tiles, const LoadedUnits& earlier = {});
+  std::size_t header_bytes() const { return unit_offsets_[0][0]; }
+  std::size_t unit_words(int part, int tile) const { return header_.parts[part].unit_words[tile]; }
+  std::size_t unit_words(int part, std::span<const int> tiles) const;
+  /// Reads and checks the units of rising tiles, one after another. Safe from several threads.
+  void read_units(int part, std::span<const int> tiles, std::uint16_t* target) const;
   /// Reads every unit, for its checksum.
-  void check_units(const std::vector<MeshPart>& parts);
+  void check_units(const std::vector<MeshPart>& parts) const;
   /// Checked, and still packed.
-  Bytes read_records();
+  Bytes read_records() const;
 
  private:
-  void read(std::size_t offset, std::span<std::uint8_t> target);
-
   OpenFile file_;
   FileHeader header_;
   std::vector<std::vector<std::size_t>> unit_offsets_;
   std::size_t records_offset_ = 0;
-  std::size_t bytes_read_ = 0;
 };
 
 }  // namespace slowlight

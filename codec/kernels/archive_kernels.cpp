@@ -3,9 +3,9 @@
 
 namespace slowlight {
 
-SLOWLIGHT_COMPILE_KERNEL(DecodeDistances);
+SLOWLIGHT_COMPILE_KERNEL(DecodeStreams);
 SLOWLIGHT_COMPILE_KERNEL(ApplyDistances);
-SLOWLIGHT_COMPILE_KERNEL(DecodeCodes);
+SLOWLIGHT_COMPILE_KERNEL(RelayAnchors);
 SLOWLIGHT_COMPILE_KERNEL(ApplyCodes);
 
 }  // namespace slowlight

@@ -5,105 +5,80 @@
 
 namespace slowlight {
 
-/// Compressed units on the device.
-struct StreamsView {
-  const DecodingTables* tables;
-  const std::uint16_t* words;
-  const StreamSpan* spans;
-  int* failed;  ///< set if a stream does not end as it must
+/// The files of a request. An anchor that is wanted alone counts as the first.
+enum RequestFile : std::uint8_t { kFirstAnchor, kLastAnchor, kGroupFile, kRequestFiles };
+
+/// A tile's planes in the first or the last state of a buffer.
+struct AnchorPlace {
+  int slot, state;
 };
 
-/// One state of each tile of a buffer.
 struct AnchorPlanes {
   GroupBuffer buffer;
-  int state;
-  std::size_t tiles;
-  AxisFilters* filters;  ///< [tile][channel]
+  const AnchorPlace* places;
+  std::size_t count;
+  AxisFilters* filters;  ///< [place][channel]
 };
 
-/// Fills the planes with the distances in an anchor's streams.
-struct DecodeDistances {
-  static constexpr const char* kName = "decode distances";
+/// Fills the anchors' planes with the distances in their streams, and the inner states with the codes in theirs. One
+/// launch does both, since on a GPU it lasts as long as its longest stream.
+struct DecodeStreams {
+  static constexpr const char* kName = "decode streams";
   static constexpr bool kVectorized = false;
   using Scalar = float;
 
-  StreamsView streams;
-  AnchorPlanes planes;
+  std::array<const DecodingTables*, kRequestFiles> tables;
+  const std::uint16_t* words;
+  const StreamSpan* spans;  ///< [coded tile][channel], then one for each of the anchors' places
+  const PredictionStep* steps;
+  std::size_t coded_tiles;  ///< zero if there are no inner states
+  AnchorPlanes anchors;
+  int* failed;  ///< for each file, set if a stream does not end as it must
+  /// One thread in so many takes a stream. Those of a warp wait for each other's branches, and a GPU has warps to
+  /// spare.
+  unsigned spacing;
 
-  std::size_t size() const { return planes.tiles; }
+  SLOWLIGHT_INLINE std::size_t code_streams() const { return coded_tiles * anchors.buffer.channels; }
+  std::size_t size() const { return (code_streams() + anchors.count) * spacing; }
 
   template <class Real>
-  SLOWLIGHT_INLINE void run(std::size_t slot) const {
-    const GroupBuffer& buffer = planes.buffer;
-    PlaneReader reader(*streams.tables, streams.words, streams.spans[slot]);
+  SLOWLIGHT_INLINE void run(std::size_t thread) const {
+    const std::size_t item = thread / spacing;
+    if (item * spacing != thread) {
+      return;
+    }
+    if (item < code_streams()) {
+      // Neighbouring threads take the same channel, whose streams are alike in length.
+      decode_codes(item % coded_tiles, static_cast<int>(item / coded_tiles));
+    } else {
+      decode_distances(item - code_streams());
+    }
+  }
+
+ private:
+  SLOWLIGHT_INLINE void decode_distances(std::size_t index) const {
+    const GroupBuffer& buffer = anchors.buffer;
+    const AnchorPlace place = anchors.places[index];
+    const RequestFile file = place.state == 0 ? kFirstAnchor : kLastAnchor;
+    PlaneReader reader(*tables[file], words, spans[code_streams() + index]);
     for (int channel = 0; channel < buffer.channels; ++channel) {
-      for (std::uint8_t& filter : planes.filters[slot * buffer.channels + channel]) {
+      for (std::uint8_t& filter : anchors.filters[index * buffer.channels + channel]) {
         filter = static_cast<std::uint8_t>(reader.bits(kFilterBits));
       }
-      float* plane = buffer.values + buffer.plane(slot, planes.state, channel);
+      float* plane = buffer.values + buffer.plane(place.slot, place.state, channel);
       const auto keep = [&](int cell, auto distance) { plane[cell] = std::bit_cast<float>(distance); };
       reader.read_plane(buffer.cells / kRowCells, keep, keep);
     }
     if (!reader.ended_cleanly()) {
-      raise_flag(*streams.failed);
+      raise_flag(failed[file]);
     }
   }
-};
 
-/// Turns those distances into values, one plane in each lane.
-struct ApplyDistances {
-  static constexpr const char* kName = "apply distances";
-  static constexpr bool kVectorized = true;
-  using Scalar = float;
-
-  AnchorPlanes planes;
-
-  SLOWLIGHT_INLINE std::size_t count() const { return planes.tiles * planes.buffer.channels; }
-  std::size_t size() const { return (count() + kLaneAlignment - 1) / kLaneAlignment * kLaneAlignment; }
-
-  template <class Real>
-  SLOWLIGHT_INLINE void run(std::size_t first) const {
-    if (first >= count()) {
-      return;
-    }
-    const GroupBuffer& buffer = planes.buffer;
-    PerLane<AxisFilters, Real> filters;
-    PerLane<const float*, Real> inputs;
-    PerLane<float*, Real> outputs;
-    for (int lane = 0; lane < kLanes<Real>; ++lane) {
-      const std::size_t plane = std::min(first + lane, count() - 1);  // spare lanes repeat the last, to the same effect
-      filters[lane] = planes.filters[plane];
-      inputs[lane] = outputs[lane] = buffer.values + buffer.plane(plane / buffer.channels, planes.state,
-                                                                  static_cast<int>(plane % buffer.channels));
-    }
-    walk_anchor_planes<Real>(filters, inputs, outputs, buffer.cells / kRowCells, [](Real distance, Real prediction) {
-      const Real value = value_at_distance(prediction, distance);
-      return AnchorCell<Real>{value, value};
-    });
-  }
-};
-
-/// Fills the inner states of each tile and channel with the codes of its stream.
-struct DecodeCodes {
-  static constexpr const char* kName = "decode codes";
-  static constexpr bool kVectorized = false;
-  using Scalar = float;
-
-  StreamsView streams;
-  GroupBuffer buffer;
-  const PredictionStep* steps;
-  std::size_t tiles;
-
-  std::size_t size() const { return tiles * buffer.channels; }
-
-  template <class Real>
-  SLOWLIGHT_INLINE void run(std::size_t item) const {
-    // Neighbouring threads take the same channel, whose streams are alike in length.
-    const std::size_t slot = item % tiles;
-    const auto channel = static_cast<int>(item / tiles);
+  SLOWLIGHT_INLINE void decode_codes(std::size_t slot, int channel) const {
+    const GroupBuffer& buffer = anchors.buffer;
     const std::size_t stream = slot * buffer.channels + channel;
     const int rows = buffer.cells / kRowCells;
-    PlaneReader reader(*streams.tables, streams.words, streams.spans[stream]);
+    PlaneReader reader(*tables[kGroupFile], words, spans[stream]);
     buffer.step_codes[stream] = static_cast<std::uint8_t>(reader.bits(kStepCodeBits));
     for (int step = 0; step < buffer.states - 2; ++step) {
       const std::size_t first = buffer.plane(slot, steps[step].target, channel);
@@ -120,7 +95,70 @@ struct DecodeCodes {
       reader.read_plane(rows, keep_code, keep_value);
     }
     if (!reader.ended_cleanly()) {
-      raise_flag(*streams.failed);
+      raise_flag(failed[kGroupFile]);
+    }
+  }
+};
+
+/// Turns those distances into values, one plane in each lane.
+struct ApplyDistances {
+  static constexpr const char* kName = "apply distances";
+  static constexpr bool kVectorized = true;
+  using Scalar = float;
+
+  AnchorPlanes planes;
+
+  SLOWLIGHT_INLINE std::size_t count() const { return planes.count * planes.buffer.channels; }
+  std::size_t size() const { return (count() + kLaneAlignment - 1) / kLaneAlignment * kLaneAlignment; }
+
+  template <class Real>
+  SLOWLIGHT_INLINE void run(std::size_t first) const {
+    if (first >= count()) {
+      return;
+    }
+    const GroupBuffer& buffer = planes.buffer;
+    PerLane<AxisFilters, Real> filters;
+    PerLane<const float*, Real> inputs;
+    PerLane<float*, Real> outputs;
+    for (int lane = 0; lane < kLanes<Real>; ++lane) {
+      const std::size_t plane = std::min(first + lane, count() - 1);  // spare lanes repeat the last, to the same effect
+      filters[lane] = planes.filters[plane];
+      const AnchorPlace place = planes.places[plane / buffer.channels];
+      inputs[lane] = outputs[lane] =
+          buffer.values + buffer.plane(place.slot, place.state, static_cast<int>(plane % buffer.channels));
+    }
+    walk_anchor_planes<Real>(filters, inputs, outputs, buffer.cells / kRowCells, [](Real distance, Real prediction) {
+      const Real value = value_at_distance(prediction, distance);
+      return AnchorCell<Real>{value, value};
+    });
+  }
+};
+
+/// A sweep needs one group's last anchor again as the next one's first. This hands it on, as [slot][channel][cell].
+struct RelayAnchors {
+  static constexpr const char* kName = "relay anchors";
+  static constexpr bool kVectorized = true;
+  using Scalar = float;
+
+  GroupBuffer buffer;
+  std::size_t tile_count;
+  const int* earlier_slots;  ///< of each tile in `earlier`, or -1
+  const float* earlier;
+  float* later;  ///< null if no group follows
+
+  SLOWLIGHT_INLINE std::size_t tile_values() const { return static_cast<std::size_t>(buffer.channels) * buffer.cells; }
+  std::size_t size() const { return tile_count * tile_values(); }
+
+  template <class Real>
+  SLOWLIGHT_INLINE void run(std::size_t first) const {
+    const std::size_t slot = first / tile_values();
+    const std::size_t within = first - slot * tile_values();
+    if (earlier_slots[slot] >= 0) {
+      store(buffer.values + buffer.plane(slot, 0, 0) + within,
+            load<Real>(earlier + earlier_slots[slot] * tile_values() + within));
+    }
+    if (later != nullptr) {
+      store(later + first, load<Real>(buffer.values + buffer.plane(slot, buffer.states - 1, 0) + within));
     }
   }
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/host_memory.hpp"
 #include "base/parallel_for.hpp"
 #include "base/ranges.hpp"
 #include "fluid/dumps/electron_field.hpp"
@@ -35,7 +36,10 @@ DumpSource::DumpSource(DumpSeries series, Device& device, const std::string& ent
     : series_(std::move(series)),
       device_(device),
       entropy_(electron_field(series_.first.simulation, series_.first.layout, entropy)),
-      uploaded_(device) {
+      reader_(dumps_in_memory(), [this](const DumpRead& wanted, DumpInMemory& dump) { read(wanted, dump); }) {
+  for (int count = 0; count < (device.is_cuda() ? 3 : 1); ++count) {
+    couriers_.emplace_back(device);
+  }
   catalog_.simulation = series_.first.simulation;
   catalog_.tiling = mesh_parts(series_.first.layout).front().tiling;
   catalog_.times_tg = times_of(series_.dumps);
@@ -57,73 +61,120 @@ MeshPart DumpSource::loaded_part(const DumpLayout& layout) const {
   return part;
 }
 
-LoadCost DumpSource::load_cost(std::size_t tiles) const {
-  const std::size_t part =
-      std::min(tiles, kTilesPerPart) * (kChannels + 1) * catalog_.tiling.tile_cells() * sizeof(float);
+std::size_t DumpSource::reading_bytes() const {
   const DumpLayout layout = wanted_of(series_.first.layout);
   const std::size_t dump = total_of(layout.fields, [&](const FieldLayout& field) { return layout.bytes_of(field); });
   const std::size_t being_inflated = 2 * dump / kChannels * std::min(device_.threads(), kChannels);
-  return {dump + being_inflated + part, part};
+  return dump + being_inflated;
 }
 
-std::size_t DumpSource::estimate_bytes(StateRange states, std::span<const int> tiles) const {
-  return tiles.empty() ? 0 : series_.stored_bytes / series_.dumps.size() * std::max(states.count() - 1, 1);
-}
-
-void DumpSource::read(int state, std::span<const int> tiles) {
-  const bool same_tiles = std::ranges::equal(tiles, paged_tiles_);
-  if (state == state_in_memory_ && (is_whole_ || same_tiles)) {
-    return;
+int DumpSource::dumps_in_memory() const {
+  if (!device_.is_cuda() || series_.dumps.size() == 1) {
+    return 1;
   }
-  state_in_memory_ = -1;
-  const DumpEntry& dump = series_.dumps[state];
-  with_open_dump(dump, catalog_.simulation, [&](const OpenDump& opened) {
+  return static_cast<int>(std::clamp<std::size_t>(available_host_bytes() / 4 / reading_bytes(), 1, 3));
+}
+
+LoadCost DumpSource::load_cost(std::size_t tiles) const {
+  const std::size_t part =
+      std::min(tiles, tiles_per_part()) * (kChannels + 1) * catalog_.tiling.tile_cells() * sizeof(float);
+  return {reader_.buffer_count() * reading_bytes() + couriers_.size() * Parcel::host_bytes(device_.is_cuda(), part),
+          device_.is_cuda() ? couriers_.size() * part : 0};
+}
+
+std::size_t DumpSource::estimate_bytes(const LoadRequest& request) const {
+  return request.tiles.empty() ? 0
+                               : series_.stored_bytes / series_.dumps.size() * std::max(request.states.count() - 1, 1);
+}
+
+void DumpSource::read(const DumpRead& wanted, DumpInMemory& dump) const {
+  const int threads = reader_.buffer_count() > 1 ? (device_.threads() + 1) / 2 : device_.threads();
+  DumpValues& values = dump.values;
+  if (values.fields.empty()) {  // before the file is open, since that may keep other threads from opening one
+    values.layout = wanted_of(series_.first.layout);
+    values.fields.resize(values.layout.fields.size());
+    parallel_for(values.fields.size(), threads, [&](std::size_t field) {
+      values.fields[field].resize(values.layout.bytes_of(values.layout.fields[field]));
+    });
+  }
+  const DumpEntry& entry = series_.dumps[wanted.state];
+  with_open_dump(entry, catalog_.simulation, [&](const OpenDump& opened) {
     const DumpLayout layout = wanted_of(opened.header.layout);
     const bool reads_pages = opened.reader->reads_pages(layout.fields[0]);
-    if (std::exchange(values_.layout, layout) != layout || !same_tiles || reads_pages == pages_.empty()) {
-      paged_tiles_.assign(tiles.begin(), tiles.end());
-      pages_ = reads_pages ? values_.pages_of(loaded_part(layout), tiles) : Pages();
+    if (std::exchange(values.layout, layout) != layout || wanted.tiles != dump.read.tiles ||
+        reads_pages == dump.pages.empty()) {
+      dump.pages = reads_pages ? values.pages_of(loaded_part(layout), wanted.tiles) : Pages();
     }
-    const ReadResult result = values_.read(opened, device_.threads(), pages_);
-    if (digest_of_dump(dump) != catalog_.digests[state]) {
+    dump.read = wanted;
+    dump.result = values.read(opened, threads, dump.pages);
+    if (digest_of_dump(entry) != catalog_.digests[wanted.state]) {
       throw FileFault("it has been rewritten since the folder was listed");
     }
-    counts_.bytes += result.bytes;
-    is_whole_ = result.is_whole;
   });
-  state_in_memory_ = state;
 }
 
-void DumpSource::prefetch(StateRange states, std::span<const int> tiles) {
-  // There is room for one state, so only the first of the load is read ahead.
-  if (!tiles.empty() && states.first != state_in_memory_) {
-    read(states.first, tiles);
-  }
-}
-
-void DumpSource::load(StateRange states, std::span<const int> tiles, const Receiver& receive) {
-  const std::size_t primitive_values = std::size_t{kChannels} * catalog_.tiling.tile_cells();
-  const std::size_t tile_values = primitive_values + (entropy_.empty() ? 0 : catalog_.tiling.tile_cells());
-  for (int state = states.first; state <= states.last && !tiles.empty(); ++state) {
-    read(state, tiles);
-    const MeshPart fluid = loaded_part(values_.layout);
-    for (std::size_t first = 0; first < tiles.size(); first += kTilesPerPart) {
-      const std::size_t count = std::min(kTilesPerPart, tiles.size() - first);
-      staged_.resize(count * tile_values);
-      parallel_for(count, device_.threads(),
-                   [&](std::size_t slot) { values_.gather(fluid, tiles[first + slot], &staged_[slot * tile_values]); });
-      uploaded_.assign(staged_);
-      if (!entropy_.empty()) {
-        receive({{uploaded_.data() + primitive_values, tile_values, tile_values, static_cast<int>(count), 1},
-                 static_cast<int>(first),
-                 state,
-                 true});
+void DumpSource::announce(std::span<const LoadRequest> requests) {
+  announced_.assign(requests.begin(), requests.end());
+  std::deque<DumpRead> reads;
+  for (const LoadRequest& request : requests) {
+    for (int state = request.states.first; state <= request.states.last && !request.tiles.empty(); ++state) {
+      if (reads.empty() || reads.back().state != state) {
+        reads.push_back({state, request.tiles});
+      } else {  // two groups meet here
+        const std::vector<int> earlier = std::exchange(reads.back().tiles, {});
+        std::ranges::set_union(earlier, request.tiles, std::back_inserter(reads.back().tiles));
       }
-      receive(
-          {{uploaded_.data(), tile_values, tile_values, static_cast<int>(count), 1}, static_cast<int>(first), state});
     }
   }
-  counts_.tiles += tiles.size();
+  if (!reads.empty() && held_ != nullptr && held_->covers(reads.front())) {
+    reads.pop_front();
+  }
+  reader_.expect(std::move(reads));
+}
+
+void DumpSource::deliver(const LoadRequest& request, int state, const Receiver& receive) {
+  const std::size_t primitive_values = std::size_t{kChannels} * catalog_.tiling.tile_cells();
+  const std::size_t tile_values = primitive_values + (entropy_.empty() ? 0 : catalog_.tiling.tile_cells());
+  const MeshPart fluid = loaded_part(held_->values.layout);
+  for (std::size_t first = 0; first < request.tiles.size(); first += tiles_per_part()) {
+    const std::size_t count = std::min(tiles_per_part(), request.tiles.size() - first);
+    Courier& courier = couriers_[parts_sent_++ % couriers_.size()];
+    courier.parcel.begin(count * tile_values * sizeof(float));
+    const std::span<float> packed = courier.parcel.add<float>(count * tile_values);
+    parallel_for(count, device_.threads(), [&](std::size_t slot) {
+      held_->values.gather(fluid, request.tiles[first + slot], &packed[slot * tile_values]);
+    });
+    courier.delivered.wait();
+    courier.parcel.send(courier.landing, courier.stream.handle());
+    courier.stream.join_main_stream();
+    const float* values = courier.parcel.on_device(packed.data());
+    for (int is_entropy = entropy_.empty() ? 0 : 1; is_entropy >= 0; --is_entropy) {
+      receive({{values + is_entropy * primitive_values, tile_values, tile_values, static_cast<int>(count), 1},
+               static_cast<int>(first),
+               state,
+               is_entropy == 1});
+    }
+    courier.delivered.record();
+  }
+}
+
+void DumpSource::load(const LoadRequest& request, const Receiver& receive) {
+  if (announced_.empty() || announced_.front() != request) {
+    announce({&request, 1});
+  }
+  std::deque<LoadRequest> later = std::exchange(announced_, {});  // forgotten if this one fails
+  for (int state = request.states.first; state <= request.states.last && !request.tiles.empty(); ++state) {
+    if (held_ == nullptr || !held_->covers({state, request.tiles})) {
+      held_ = nullptr;
+      held_ = &reader_.take();
+      ensure(held_->covers({state, request.tiles}), "dumps are taken in the order of their announcement");
+      counts_.bytes += held_->result.bytes;
+    }
+    deliver(request, state, receive);
+  }
+  later.pop_front();
+  announced_ = std::move(later);
+  counts_.tiles += request.tiles.size();
 }
 
 }  // namespace slowlight

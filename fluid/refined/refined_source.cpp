@@ -42,19 +42,23 @@ std::vector<std::pair<int, int>> RefinedSource::origins_of(int tile) const {
   });
 }
 
-std::vector<int> RefinedSource::stored_tiles(std::span<const int> tiles) const {
+LoadRequest RefinedSource::as_stored(const LoadRequest& request) const {
   std::vector<int> stored;
-  for (const int tile : tiles) {
+  for (const int tile : request.tiles) {
     stored.insert(stored.end(), stored_by_tile_[tile].begin(), stored_by_tile_[tile].end());
   }
   sort_without_repeats(stored);
-  return stored;
+  return {request.states, std::move(stored)};
+}
+
+std::size_t RefinedSource::most_stored_tiles(std::size_t tiles) const {
+  const std::size_t most_per_tile = std::ranges::max_element(stored_by_tile_, {}, &std::vector<int>::size)->size();
+  return std::min<std::size_t>(tiles * most_per_tile, blocks_->catalog().tiling.tile_count());
 }
 
 LoadCost RefinedSource::load_cost(std::size_t tiles) const {
   const Tiling& tiling = blocks_->catalog().tiling;
-  const std::size_t most_per_tile = std::ranges::max_element(stored_by_tile_, {}, &std::vector<int>::size)->size();
-  const std::size_t stored = std::min<std::size_t>(tiles * most_per_tile, tiling.tile_count());
+  const std::size_t stored = most_stored_tiles(tiles);
   std::size_t states = 1;
   for (std::size_t group = 1; group < catalog_.group_edges.size(); ++group) {
     states = std::max<std::size_t>(states, catalog_.group_edges[group] - catalog_.group_edges[group - 1] + 1);
@@ -65,13 +69,20 @@ LoadCost RefinedSource::load_cost(std::size_t tiles) const {
   return cost;
 }
 
-void RefinedSource::load(StateRange states, std::span<const int> tiles, const Receiver& receive) {
-  const std::vector<int> stored = stored_tiles(tiles);
+void RefinedSource::announce(std::span<const LoadRequest> requests) {
+  blocks_->announce(transformed(requests, [&](const LoadRequest& request) { return as_stored(request); }));
+}
+
+void RefinedSource::load(const LoadRequest& request, const Receiver& receive) {
+  const StateRange states = request.states;
+  const std::vector<int>& tiles = request.tiles;
+  const LoadRequest stored_request = as_stored(request);
+  const std::vector<int>& stored = stored_request.tiles;
   const int stored_cells = blocks_->catalog().tiling.tile_cells();
   const std::size_t stored_state = static_cast<std::size_t>(channels_) * stored_cells;
   const std::size_t stored_tile = stored_state * states.count();
   stored_.resize(stored.size() * stored_tile);
-  blocks_->load(states, stored, [&](const LoadedPart& part) {
+  blocks_->load(stored_request, [&](const LoadedPart& part) {
     float* first = stored_.data() + part.first_slot * stored_tile + (part.first_state - states.first) * stored_state;
     launch(device_, GatherCells{part.primitives, nullptr, first + (part.is_entropy ? kChannels * stored_cells : 0),
                                 stored_tile, stored_state, static_cast<std::size_t>(part.primitives.tile_count),

@@ -13,13 +13,13 @@ class RefinedSource : public FluidSource {
 
   const FluidCatalog& catalog() const override { return catalog_; }
   LoadCost load_cost(std::size_t tiles) const override;
-  std::size_t estimate_bytes(StateRange states, std::span<const int> tiles) const override {
-    return blocks_->estimate_bytes(states, stored_tiles(tiles));
+  void reserve(std::size_t tiles) override { blocks_->reserve(most_stored_tiles(tiles)); }
+  std::size_t estimate_bytes(const LoadRequest& request) const override {
+    return blocks_->estimate_bytes(as_stored(request));
   }
-  void load(StateRange states, std::span<const int> tiles, const Receiver& receive) override;
-  void prefetch(StateRange states, std::span<const int> tiles) override {
-    blocks_->prefetch(states, stored_tiles(tiles));
-  }
+  void announce(std::span<const LoadRequest> requests) override;
+  void load(const LoadRequest& request, const Receiver& receive) override;
+  void settle() override { blocks_->settle(); }
   ReadCounts counts() const override { return blocks_->counts(); }
 
  private:
@@ -27,7 +27,8 @@ class RefinedSource : public FluidSource {
 
   /// The stored tile and cell of each cell of a tile.
   std::vector<std::pair<int, int>> origins_of(int tile) const;
-  std::vector<int> stored_tiles(std::span<const int> tiles) const;
+  LoadRequest as_stored(const LoadRequest& request) const;
+  std::size_t most_stored_tiles(std::size_t tiles) const;
 
   std::unique_ptr<FluidSource> blocks_;
   RefinedMesh mesh_;

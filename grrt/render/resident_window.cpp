@@ -1,6 +1,7 @@
 #include "grrt/render/resident_window.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/stopwatch.hpp"
 #include "fluid/grid/spherical_grid.hpp"
@@ -8,6 +9,15 @@
 #include "kernels/platform/launch.hpp"
 
 namespace slowlight {
+namespace {
+
+bool covers(const WindowRequest& resident, const WindowRequest& request) {
+  return resident.layout.loads == request.layout.loads &&
+         resident.variability_sigma_cut == request.variability_sigma_cut &&
+         std::ranges::includes(resident.tiles, request.tiles);
+}
+
+}  // namespace
 
 ResidentWindow::ResidentWindow(Device& device, const FluidCatalog& catalog)
     : device_(device),
@@ -22,7 +32,8 @@ ResidentWindow::ResidentWindow(Device& device, const FluidCatalog& catalog)
       records_(device),
       temperatures_(device),
       rings_(device, catalog_.tiling.cells[1]),
-      bad_counts_(device) {}
+      bad_counts_(device),
+      bad_per_place_(device) {}
 
 std::size_t ResidentWindow::bytes_per_record(std::size_t electron_models) {
   return sizeof(CellRecord) + (electron_models > 1 ? sizeof(TemperatureRecord) : 0);
@@ -37,6 +48,8 @@ void ResidentWindow::prepare(const std::vector<ElectronModel>& electrons, std::s
     records_.resize(records);
   }
   loading_seconds_.clear();
+  unsettled_.clear();
+  uncounted_.clear();
   bad_cells_ = {};
 }
 
@@ -88,17 +101,19 @@ void ResidentWindow::place_times() {
   }
 }
 
-void ResidentWindow::fill(Contents contents, int places) {
+void ResidentWindow::fill(const WindowRequest& contents) {
   contents_.reset();
+  const int places = contents.layout.places;
   const std::size_t slot_records = static_cast<std::size_t>(places) << tile_shift_;
   place_tiles(contents.tiles, slot_records);
   bad_counts_.assign(std::vector<BadCellCount>(places));
   std::array<ElectronModel, kMaxElectronModels> electrons;
   electrons.fill(electrons_.front());
   std::ranges::copy(electrons_, electrons.begin());
-  for (const WindowLayout::Load& load : contents.loads) {
+  for (const WindowLayout::Load& load : contents.layout.loads) {
     const Stopwatch stopwatch;
-    load.source->load(load.states, contents.tiles, [&](const LoadedPart& part) {
+    unsettled_.insert(load.source);
+    load.source->load({load.states, contents.tiles}, [&](const LoadedPart& part) {
       const std::size_t first = part.first_slot * slot_records;
       const int first_place = load.first_place + part.first_state - load.states.first;
       if (part.is_entropy) {
@@ -121,24 +136,56 @@ void ResidentWindow::fill(Contents contents, int places) {
                                   .tiling = catalog_.tiling,
                                   .bad_cells = bad_counts_.data()});
     });
+    if (contents.layout.states.size() > 1) {  // a comparison reports what each variant costs
+      device_.wait();
+    }
     loading_seconds_[load.source] += stopwatch.seconds();
   }
-  bad_per_place_ = bad_counts_.to_host();
-  contents_ = std::move(contents);
+  count_bad_cells();  // of the load before, which the device has done by now
+  bad_per_place_.request(bad_counts_);
+  contents_ = contents;
 }
 
-void ResidentWindow::load(const WindowLayout& window_layout, const std::vector<int>& tiles,
-                          std::optional<float> variability_sigma_cut) {
-  states_ = window_layout.states;
-  place_times();
-  if (!contents_ || contents_->loads != window_layout.loads ||
-      contents_->variability_sigma_cut != variability_sigma_cut || !std::ranges::includes(contents_->tiles, tiles)) {
-    fill({window_layout.loads, tiles, variability_sigma_cut}, window_layout.places);
+void ResidentWindow::announce(std::span<const WindowRequest> requests) {
+  std::map<FluidSource*, std::vector<LoadRequest>> by_source;
+  const WindowRequest* resident = contents_ ? &*contents_ : nullptr;
+  for (const WindowRequest& request : requests) {
+    if (resident == nullptr || !covers(*resident, request)) {
+      for (const WindowLayout::Load& load : request.layout.loads) {
+        by_source[load.source].push_back({load.states, request.tiles});
+      }
+      resident = &request;
+    }
   }
-  for (const WindowLayout::State& state : states_[0]) {
-    const BadCellCount& bad = bad_per_place_[state.place];
+  for (const auto& [source, loads] : by_source) {
+    source->announce(loads);
+  }
+}
+
+void ResidentWindow::load(std::span<const WindowRequest> requests) {
+  const WindowRequest& request = requests.front();
+  announce(requests);
+  states_ = request.layout.states;
+  place_times();
+  if (!contents_ || !covers(*contents_, request)) {
+    fill(request);
+  }
+  uncounted_ = states_[0];
+}
+
+void ResidentWindow::count_bad_cells() {
+  const std::span<const BadCellCount> counts = bad_per_place_.values();
+  for (const WindowLayout::State& state : std::exchange(uncounted_, {})) {
+    const BadCellCount& bad = counts[state.place];
     bad_cells_.add(state.time_tg, bad.count, catalog_.tiling.cell_at(bad.tile, bad.cell));
   }
+}
+
+void ResidentWindow::settle() {
+  std::optional<WindowRequest> contents = std::exchange(contents_, std::nullopt);  // not resident if it is faulty
+  std::ranges::for_each(std::exchange(unsettled_, {}), &FluidSource::settle);
+  contents_ = std::move(contents);
+  count_bad_cells();
 }
 
 WindowView ResidentWindow::view() const {

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "fluid/bad_cells.hpp"
 #include "grrt/render/plan/variant_set.hpp"
 #include "kernels/plasma/measure_accretion.hpp"
-#include "kernels/platform/device_array.hpp"
+#include "kernels/platform/staging.hpp"
 #include "kernels/transfer/transfer_job.hpp"
 
 namespace slowlight {
@@ -13,6 +14,14 @@ namespace slowlight {
 /// In code units: the flux of mass into the hole, and ipole's advected luminosity.
 struct Accretion {
   double mass_rate = 0, luminosity = 0;
+};
+
+/// What the window is to hold.
+struct WindowRequest {
+  WindowLayout layout;
+  std::vector<int> tiles;
+  /// Variability is needed only where the states move, and under the highest sigma cut.
+  std::optional<float> variability_sigma_cut;
 };
 
 /// The fluid that is on the device: some tiles of a few states.
@@ -25,14 +34,15 @@ class ResidentWindow {
   /// Begins a round. What is resident stays, if the electrons and the size are those of the last.
   void prepare(const std::vector<ElectronModel>& electrons, std::size_t records);
   void release();
-  /// Does nothing if all that is resident. Variability is needed only where the states move, and under the highest
-  /// sigma cut.
-  void load(const WindowLayout& window_layout, const std::vector<int>& tiles,
-            std::optional<float> variability_sigma_cut = std::nullopt);
+  /// Loads the first request, unless all that is resident. The others are to follow, and may be read ahead.
+  void load(std::span<const WindowRequest> requests);
+  void load(const WindowRequest& request) { load({&request, 1}); }
+  /// Waits for the loads so far, and throws if one was faulty.
+  void settle();
   /// The time that each source has taken in this round.
   const std::map<const FluidSource*, double>& loading_seconds() const { return loading_seconds_; }
 
-  /// Among those of the input that this round has asked for.
+  /// Among those of the input that this round has asked for, until it settled.
   const BadCells& bad_cells() const { return bad_cells_; }
 
   WindowView view() const;
@@ -43,20 +53,17 @@ class ResidentWindow {
   Accretion accretion(int shell, const Moment<float>& when);
 
  private:
-  struct Contents {
-    std::vector<WindowLayout::Load> loads;
-    std::vector<int> tiles;
-    std::optional<float> variability_sigma_cut;
-  };
-
-  void fill(Contents contents, int places);
+  void announce(std::span<const WindowRequest> requests);
+  void fill(const WindowRequest& request);
+  void count_bad_cells();
   void place_tiles(const std::vector<int>& tiles, std::size_t slot_records);
   void place_times();
 
   Device& device_;
   const FluidCatalog& catalog_;
   std::vector<ElectronModel> electrons_;
-  std::optional<Contents> contents_;
+  std::optional<WindowRequest> contents_;
+  std::set<FluidSource*> unsettled_;
   int tile_shift_;
   std::vector<std::vector<WindowLayout::State>> states_;
   std::vector<VariantTimes> times_;
@@ -70,7 +77,8 @@ class ResidentWindow {
   DeviceArray<TemperatureRecord> temperatures_;
   DeviceArray<RadialFluxes> rings_;
   DeviceArray<BadCellCount> bad_counts_;
-  std::vector<BadCellCount> bad_per_place_;
+  Readback<BadCellCount> bad_per_place_;
+  std::vector<WindowLayout::State> uncounted_;
   BadCells bad_cells_;
 };
 

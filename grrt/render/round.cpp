@@ -22,7 +22,7 @@ struct Round::Pass {
 void Round::calibrate_slow_light() {
   bool surveys = is_first_;
   for (const int state : schedule_.previewed_states()) {
-    window_.load(variant_set_.input_alone({state, state}), needs_.preview_tiles(surveys).list());
+    window_.load({variant_set_.input_alone({state, state}), needs_.preview_tiles(surveys).list()});
     for (ViewState& view_state : view_states_) {
       const std::vector<int> lowest_levels(view_state.view.channel_count());
       view_state.calibrated_states[state] = view_state.check.calibrate(window_, {}, lowest_levels);
@@ -42,7 +42,7 @@ bool Round::measures_spacing() const { return is_first_ && catalog_.has_cells() 
 void Round::compare_with_next_state(int state) {
   const auto look = [&](ViewState& each) { return each.check.look(window_, {}, each.calibrated_states[state]); };
   const std::vector<std::vector<Image>> earlier = transformed(view_states_, look);
-  window_.load(variant_set_.input_alone({state + 1, state + 1}), needs_.preview_tiles(false).list());
+  window_.load({variant_set_.input_alone({state + 1, state + 1}), needs_.preview_tiles(false).list()});
   for (std::size_t view = 0; view < view_states_.size(); ++view) {
     view_states_[view].compare_states(earlier[view], look(view_states_[view]));
   }
@@ -144,6 +144,7 @@ void Round::advance(const Stage& stage, FrameRange frames, Pass& pass) {
 
 /// Hands a whole frame on, or postpones it if it misses.
 void Round::close(int frame, Pass& pass) {
+  window_.settle();
   OpenFrame open = std::move(pass.frames.extract(frame).mapped());
   const FrameEffort used = effort_of(frame, open);
   FrameEffort needed = used;
@@ -197,20 +198,20 @@ void Round::sweep(const std::vector<Stage>& stages, const TileNeeds& needs, Pass
     sigma_cut = std::max(sigma_cut, static_cast<float>(view.models[0].plasma.sigma_cut));
   }
   const std::vector<double> shares_done = schedule_.shares_done(stages);
-  std::vector<int> tiles = needs.tiles(schedule_, stages.front()).list();
-  WindowLayout window_layout = variant_set_.around(stages.front().states);
+  constexpr std::size_t kStagesAhead = 6;
+  std::vector<WindowRequest> requests;
   for (std::size_t index = 0; index < stages.size(); ++index) {
     const Stage& stage = stages[index];
-    window_.load(window_layout, tiles, stage.leg == Leg::kSlow ? std::optional(sigma_cut) : std::nullopt);
+    while (requests.size() <= kStagesAhead && index + requests.size() < stages.size()) {
+      const Stage& next = stages[index + requests.size()];
+      requests.push_back({variant_set_.around(next.states), needs.tiles(schedule_, next).list(),
+                          next.leg == Leg::kSlow ? std::optional(sigma_cut) : std::nullopt});
+    }
+    window_.load(requests);
+    requests.erase(requests.begin());
     for (int first = stage.frames.first; first <= stage.frames.last; first += plan_.open_frames) {
       const FrameRange frames{first, std::min(first + plan_.open_frames - 1, stage.frames.last)};
       advance(stage, frames, pass);
-      // A GPU is still at work on that, and `collect` is the first to wait for it.
-      if (frames.last == stage.frames.last && index + 1 < stages.size()) {
-        tiles = needs.tiles(schedule_, stages[index + 1]).list();
-        window_layout = variant_set_.around(stages[index + 1].states);
-        window_layout.loads[0].source->prefetch(window_layout.loads[0].states, tiles);
-      }
       collect(stage, frames, pass);
     }
     pass.report(shares_done[index]);
@@ -220,6 +221,9 @@ void Round::sweep(const std::vector<Stage>& stages, const TileNeeds& needs, Pass
 std::map<int, FrameEffort> Round::render(const FrameSink& sink, RenderStatistics& statistics, Reporter& reporter,
                                          const std::string& activity) {
   window_.prepare(electrons_, plan_.window_records);
+  for (FluidSource* source : variant_set_.sources()) {
+    source->reserve(plan_.window_tiles);
+  }
   for (ViewState& view_state : view_states_) {
     if (plan_.bands > 1) {
       view_state.rays->release();
@@ -265,6 +269,7 @@ std::map<int, FrameEffort> Round::render(const FrameSink& sink, RenderStatistics
       statistics.passes += stages.empty() ? 0 : 1;
     }
   }
+  window_.settle();
   const double exposure = schedule_.exposure_to_spacing();
   for (std::size_t view = 0; view < view_states_.size(); ++view) {
     for (std::size_t channel = 0; channel < view_states_[view].outside_fluxes.size(); ++channel) {

@@ -223,7 +223,7 @@ std::size_t Round::ray_count() const {
 std::size_t Round::bytes_to_read() const {
   const auto bytes_of_loads = [](const WindowLayout& window_layout, const TileSet& tiles) {
     return total_of(window_layout.loads,
-                    [&](const auto& load) { return load.source->estimate_bytes(load.states, tiles.list()); });
+                    [&](const auto& load) { return load.source->estimate_bytes({load.states, tiles.list()}); });
   };
   std::size_t bytes = 0;
   for (const int state : schedule_.previewed_states()) {

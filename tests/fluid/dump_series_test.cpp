@@ -133,7 +133,7 @@ std::vector<float> load_tiles(const fs::path& dump, const std::vector<int>& tile
   Reporter silent;
   DumpSource source(find_dumps(dump, silent), device);
   std::vector<float> values;
-  source.load({0, 0}, tiles, [&](const LoadedPart& part) {
+  source.load({{0, 0}, tiles}, [&](const LoadedPart& part) {
     values.insert(values.end(), part.primitives.values,
                   part.primitives.values + part.primitives.tile_count * part.primitives.tile_stride);
   });
@@ -163,7 +163,7 @@ TEST(DumpSource, NoticesADumpThatIsRewrittenUnderIt) {
   DumpSource source(find_dumps(run.path(), silent), host);
   const fs::path dump = run / "torus.out0.00001.phdf";
   fs::last_write_time(dump, fs::last_write_time(dump) + std::chrono::seconds(1));
-  EXPECT_THAT(refusal([&] { source.load({1, 1}, std::array{0}, [](const LoadedPart&) {}); }),
+  EXPECT_THAT(refusal([&] { source.load({{1, 1}, {0}}, [](const LoadedPart&) {}); }),
               AllOf(HasSubstr("00001"), HasSubstr("rewritten")));
 }
 

@@ -32,7 +32,7 @@ double accretion_rate(FluidSource& source) {
   std::vector<int> tiles = all_tiles(tiling);
   std::erase_if(tiles, [&](int tile) { return tiling.first_cell(tile)[0] >= first + count; });
   double sum = 0;
-  source.load({0, 0}, tiles, [&](const LoadedPart& part) {
+  source.load({{0, 0}, tiles}, [&](const LoadedPart& part) {
     for (int slot = 0; part.first_state == 0 && slot < part.primitives.tile_count; ++slot) {
       const int tile = tiles[part.first_slot + slot];
       for (int index = 0; index < tiling.tile_cells(); ++index) {

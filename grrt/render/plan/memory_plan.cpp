@@ -39,7 +39,8 @@ const MemoryPlanner::Batching& MemoryPlanner::batching(int batch_frames, bool me
 }
 
 MemoryPlan MemoryPlanner::evaluate(std::size_t band_count, const Batching& batching) const {
-  MemoryPlan plan{band_count, batching.batches, batching.merged, batching.open_frames, batching.window_records};
+  MemoryPlan plan{band_count,           batching.batches,        batching.merged,
+                  batching.open_frames, batching.window_records, batching.window_tiles};
   const LoadCost load = variant_set_.load_cost(batching.window_tiles);
   plan.device_bytes = fixed_.device_bytes + needs_.scratch_bytes() + load.device_bytes +
                       plan.window_records * fixed_.bytes_per_record + plan.open_frames * fixed_.bytes_per_open_frame;

@@ -13,7 +13,7 @@ struct MemoryPlan {
   std::vector<FrameRange> batches;
   bool merges_stages = false;
   int open_frames = 0;
-  std::size_t window_records = 0;
+  std::size_t window_records = 0, window_tiles = 0;
   std::size_t device_bytes = 0, host_bytes = 0;
 
   std::size_t passes() const { return bands * batches.size(); }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 namespace slowlight {
 namespace {
@@ -60,13 +59,20 @@ WindowLayout VariantSet::around(StateRange states) const {
   return window_layout;
 }
 
+std::vector<FluidSource*> VariantSet::sources() const {
+  std::vector sources{&input_};
+  for (const Variant& variant : variants_) {
+    if (std::ranges::count(sources, variant.source) == 0) {
+      sources.push_back(variant.source);
+    }
+  }
+  return sources;
+}
+
 LoadCost VariantSet::load_cost(std::size_t tiles) const {
-  std::set<const FluidSource*> sources{&input_};
-  std::ranges::transform(variants_, std::inserter(sources, sources.end()), &Variant::source);
   LoadCost total{0, 0};
-  for (const FluidSource* source : sources) {
-    const LoadCost cost = source->load_cost(tiles);
-    total = {total.host_bytes + cost.host_bytes, total.device_bytes + cost.device_bytes};
+  for (const FluidSource* source : sources()) {
+    total += source->load_cost(tiles);
   }
   return total;
 }

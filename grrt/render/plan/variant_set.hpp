@@ -44,6 +44,8 @@ class VariantSet {
   WindowLayout around(StateRange states) const;
   /// Without the variants.
   WindowLayout input_alone(StateRange states) const;
+  /// Each once.
+  std::vector<FluidSource*> sources() const;
   LoadCost load_cost(std::size_t tiles) const;
 
  private:

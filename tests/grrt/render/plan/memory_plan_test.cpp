@@ -20,9 +20,8 @@ class CatalogOnlySource : public FluidSource {
 
   const FluidCatalog& catalog() const override { return catalog_; }
   LoadCost load_cost(std::size_t /*tiles*/) const override { return {kMiB, 2 * kMiB}; }
-  std::size_t estimate_bytes(StateRange /*states*/, std::span<const int> /*tiles*/) const override { return 0; }
-  void load(StateRange /*states*/, std::span<const int> /*tiles*/, const Receiver& /*receive*/) override {}
-  void prefetch(StateRange /*states*/, std::span<const int> /*tiles*/) override {}
+  std::size_t estimate_bytes(const LoadRequest& /*request*/) const override { return 0; }
+  void load(const LoadRequest& /*request*/, const Receiver& /*receive*/) override {}
   ReadCounts counts() const override { return {}; }
 
  private:
