@@ -59,7 +59,7 @@ OpenRequest::OpenRequest(const Archive& its_archive, TileRequest request, OpenRe
 }
 
 std::size_t PackedBatch::overhead_bytes(std::size_t tiles, int states, int channels) {
-  return kRequestFiles * Parcel::bytes_for<DecodingTables>(1) + Parcel::bytes_for<std::uint16_t>(1) +
+  return kRequestFiles * Parcel::bytes_for<DecodingTables>(1) + 2 * Parcel::bytes_for<std::uint16_t>(kLookaheadWords) +
          Parcel::bytes_for<StreamSpan>(tiles * (channels + 2)) + Parcel::bytes_for<AnchorPlace>(2 * tiles) +
          Parcel::bytes_for<PredictionStep>(states) + 2 * Parcel::bytes_for<int>(tiles);
 }
@@ -91,7 +91,7 @@ void PackedBatch::read(const Batch& batch) {
 
   const std::size_t code_streams = request.files.size() > kGroupFile ? batch.count * channels : 0;
   parcel.begin(2 * word_count + overhead_bytes(batch.count, request.held.count(), channels));
-  words = parcel.add<std::uint16_t>(word_count);
+  words = parcel.add<std::uint16_t>(word_count + kLookaheadWords).first(word_count);
   spans = parcel.add<StreamSpan>(code_streams + places.size());
   anchors = parcel.add<AnchorPlace>(places.size());
   std::ranges::copy(places, anchors.begin());

@@ -64,16 +64,19 @@ bool are_valid(const SymbolFrequencies& frequencies) {
 void fill_decoding_tables(const SymbolFrequencies& frequencies, DecodingTables& tables) {
   tables.context_at = context_table();
   for (int context = 0; context < kContexts; ++context) {
-    std::uint32_t start = 0;
+    auto& [symbol_at, ranges] = tables.contexts[context];
+    constexpr int kRun = DecodingTables::kSlotsInRun;
+    std::uint16_t start = 0;
     for (int symbol = 0; symbol < kSymbols; ++symbol) {
-      const std::uint32_t frequency = frequencies[context * kSymbols + symbol];
-      std::fill_n(tables.symbol_at[context].begin() + start, frequency, symbol);
-      tables.entries[context][symbol] =
-          (start & 0xFFF) | frequency << 12 | static_cast<std::uint32_t>(magnitude_class(symbol)) << 25;
+      const std::uint16_t frequency = frequencies[context * kSymbols + symbol];
+      ranges[symbol] = {start, frequency};
+      std::fill(symbol_at.begin() + (start + kRun - 1) / kRun,
+                symbol_at.begin() + (start + frequency + kRun - 1) / kRun, symbol);
       start += frequency;
     }
-    if (start == 0) {
-      tables.symbol_at[context].fill(0);
+    if (start == 0) {  // only a damaged stream comes here, and it must still find a symbol
+      symbol_at.fill(0);
+      ranges[0] = {0, kProbabilitySlots};
     }
   }
 }

@@ -66,8 +66,7 @@ struct DecodeStreams {
         filter = static_cast<std::uint8_t>(reader.bits(kFilterBits));
       }
       float* plane = buffer.values + buffer.plane(place.slot, place.state, channel);
-      const auto keep = [&](int cell, auto distance) { plane[cell] = std::bit_cast<float>(distance); };
-      reader.read_plane(buffer.cells / kRowCells, keep, keep);
+      reader.read_plane<Held::kAsBits>(buffer.cells / kRowCells, plane, nullptr);
     }
     if (!reader.ended_cleanly()) {
       raise_flag(failed[file]);
@@ -82,17 +81,7 @@ struct DecodeStreams {
     buffer.step_codes[stream] = static_cast<std::uint8_t>(reader.bits(kStepCodeBits));
     for (int step = 0; step < buffer.states - 2; ++step) {
       const std::size_t first = buffer.plane(slot, steps[step].target, channel);
-      float* plane = buffer.values + first;
-      std::uint8_t* exact = buffer.exact + first / kRowCells;
-      for (int row = 0; row < rows; ++row) {
-        exact[row] = 0;
-      }
-      const auto keep_code = [&](int cell, std::int32_t code) { plane[cell] = static_cast<float>(code); };
-      const auto keep_value = [&](int cell, std::uint32_t bits) {
-        plane[cell] = std::bit_cast<float>(bits);
-        exact[cell / kRowCells] |= 1U << (cell % kRowCells);
-      };
-      reader.read_plane(rows, keep_code, keep_value);
+      reader.read_plane<Held::kAsValues>(rows, buffer.values + first, buffer.exact + first / kRowCells);
     }
     if (!reader.ended_cleanly()) {
       raise_flag(failed[kGroupFile]);

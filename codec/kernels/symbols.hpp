@@ -32,6 +32,9 @@ inline constexpr int kRowStates = 4;
 inline constexpr int kContexts = kLevels + kSparseLevels * kRowStates;
 inline constexpr int kNeighbourSums = 256;
 
+/// A row's symbols, or their classes, are the bytes of one word.
+inline constexpr std::uint64_t kEachByte = 0x0101010101010101;
+
 SLOWLIGHT_INLINE std::uint32_t zigzag(std::int32_t value) {
   return (static_cast<std::uint32_t>(value) << 1) ^ static_cast<std::uint32_t>(value >> 31);
 }
@@ -43,6 +46,14 @@ SLOWLIGHT_INLINE int raw_bit_count(int symbol) { return (symbol - kDirectSymbols
 SLOWLIGHT_INLINE std::uint32_t least_value_of(int symbol) { return (2U + (symbol & 1)) << raw_bit_count(symbol); }
 
 constexpr int direct_magnitude_class(int symbol) { return std::min((symbol + 1) >> 1, (symbol + 11) >> 2); }
+
+/// The same for the eight symbols in a word's bytes.
+SLOWLIGHT_INLINE std::uint64_t direct_magnitude_classes(std::uint64_t symbols) {
+  const std::uint64_t below_eight = (symbols + kEachByte) >> 1;
+  const std::uint64_t from_eight = (symbols + 11 * kEachByte) >> 2;
+  const std::uint64_t is_from_eight = (symbols >> 3 & kEachByte) * 0x0F;
+  return (below_eight & ~is_from_eight & 0x0F * kEachByte) | (from_eight & is_from_eight);
+}
 
 /// Roughly the magnitude up to 4, and twice its logarithm beyond.
 constexpr int magnitude_class(int symbol) {
@@ -62,8 +73,7 @@ constexpr int level_magnitude(int level) {
 /// same row are left out, so that a whole row's contexts are known before any of it is decoded.
 SLOWLIGHT_INLINE std::uint64_t neighbour_sums(const std::uint64_t* row_classes, int row, int level) {
   if (row == 0) {
-    return 0x0101010101010101ULL *
-           static_cast<std::uint64_t>(level < 18 ? std::max(level - 10, 0) * 3 / 2 : (level - 14) * 4);
+    return kEachByte * static_cast<std::uint64_t>(level < 18 ? std::max(level - 10, 0) * 3 / 2 : (level - 14) * 4);
   }
   const std::uint64_t near = row_classes[row % kRowsPerSheet == 0 ? row - kRowsPerSheet : row - 1];
   const std::uint64_t far = row_classes[row >= kRowsPerSheet ? row - kRowsPerSheet : std::max(row - 2, 0)];
@@ -79,15 +89,25 @@ SLOWLIGHT_INLINE int count_bits(std::uint64_t bits) {
 }
 
 SLOWLIGHT_INLINE int row_context(std::uint64_t sums, int level) {
-  const int busy_cells = count_bits((sums | sums >> 1 | sums >> 2) & 0x0101010101010101ULL);
+  const int busy_cells = count_bits((sums | sums >> 1 | sums >> 2) & kEachByte);
   return kLevels + level * kRowStates + (busy_cells + 2) / 3;
 }
 
 /// The lookup tables of one file's part, on the device.
 struct DecodingTables {
-  std::array<std::array<std::uint8_t, kProbabilitySlots>, kContexts> symbol_at;
-  /// start | frequency << 12 | magnitude class << 25
-  std::array<std::array<std::uint32_t, 128>, kContexts> entries;
+  static constexpr std::uint32_t kSlotsInRun = 8;
+
+  /// A symbol's slots.
+  struct alignas(4) Range {
+    std::uint16_t start, frequency;
+  };
+  struct Context {
+    /// That of the first slot of each run. A table of every slot would not stay in the first cache.
+    std::array<std::uint8_t, kProbabilitySlots / kSlotsInRun> symbol_at;
+    std::array<Range, kSymbols> ranges;
+  };
+
+  std::array<Context, kContexts> contexts;
   std::array<std::array<std::uint8_t, kNeighbourSums>, kLevels> context_at;  ///< [level][neighbour sum]
 };
 

@@ -32,21 +32,22 @@ struct CodedStream {
     fill_decoding_tables(frequencies, *tables);
   }
 
-  PlaneReader reader() const { return {*tables, words.data(), {0, static_cast<std::uint32_t>(words.size())}}; }
+  PlaneReader reader() {
+    padded = words;
+    padded.insert(padded.end(), kLookaheadWords, 0xFFFF);
+    return {*tables, padded.data(), {0, static_cast<std::uint32_t>(words.size())}};
+  }
 
-  Unit words;
+  Unit words, padded;
   std::unique_ptr<DecodingTables> tables = std::make_unique<DecodingTables>();
 };
 
 IntegerPlane next_plane(PlaneReader& reader, int rows) {
   IntegerPlane plane(rows);
-  std::ranges::fill(plane.cells, 12345);  // so that a zero must be delivered too
-  reader.read_plane(
-      rows, [&](int cell, std::int32_t value) { plane.cells.at(cell) = value; },
-      [&](int cell, std::uint32_t bits) {
-        plane.cells.at(cell) = static_cast<std::int32_t>(bits);
-        plane.exact.at(cell / kRowCells) |= 1 << cell % kRowCells;
-      });
+  std::vector<float> bits(plane.cells.size(), 12345);  // so that a zero must be delivered too
+  std::ranges::fill(plane.exact, 0xFF);
+  reader.read_plane<Held::kAsBits>(rows, bits.data(), plane.exact.data());
+  std::memcpy(plane.cells.data(), bits.data(), bits.size() * sizeof(float));
   return plane;
 }
 
@@ -85,7 +86,7 @@ TEST(PlaneCoder, ReadsBackPlanesOfEveryWidthAndDensityBetweenRawBits) {
       writer.add_bits(raw_value(n % 33), n % 33);
       writer.add_plane(planes[n].cells.data(), planes[n].exact.data(), rows);
     }
-    const CodedStream stream(writer);
+    CodedStream stream(writer);
     PlaneReader reader = stream.reader();
     for (int n = 0; n < std::ssize(planes); ++n) {
       ASSERT_EQ(reader.bits(n % 33), raw_value(n % 33)) << rows << " rows, plane " << n;
