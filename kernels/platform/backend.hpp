@@ -86,19 +86,47 @@ void run_items(const Kernel& kernel, const Device& device) {
 }
 
 template <class Kernel>
-void run_on_cpu(const Device& device, const Kernel& kernel) {
-  if constexpr (Kernel::kVectorized) {
-    if (device.backend() == Backend::kCpu) {
-      using Scalar = typename Kernel::Scalar;
-      run_items<std::conditional_t<requires { Kernel::kWidest; }, WidestSimd<Scalar>, Simd<Scalar>>>(kernel, device);
-      return;
-    }
+concept FollowsRays = requires { requires Kernel::kWidest; };
+
+/// From a second compilation of the kernel's file, in a build that has one.
+template <class Kernel>
+void run_with_avx512(const Device& device, const Kernel& kernel);
+
+#ifdef SLOWLIGHT_AVX512_TWIN
+
+template <class Kernel>
+void run_with_avx512(const Device& device, const Kernel& kernel) {
+  if constexpr (FollowsRays<Kernel>) {
+    run_items<WidestSimd<typename Kernel::Scalar>>(kernel, device);
   }
-  run_items<typename Kernel::Scalar>(kernel, device);
 }
 
-}  // namespace slowlight
+#define SLOWLIGHT_COMPILE_KERNEL(Kernel) template void run_with_avx512(const Device&, const Kernel&)
+
+#else
+
+template <class Kernel>
+void run_on_cpu(const Device& device, const Kernel& kernel) {
+  using Scalar = typename Kernel::Scalar;
+#ifdef SLOWLIGHT_HAS_AVX512_TWINS
+  if constexpr (FollowsRays<Kernel>) {
+    if (device.backend() == Backend::kCpu && widest_cpu_lanes() > kLanes<WidestSimd<float>>) {
+      return run_with_avx512(device, kernel);
+    }
+  }
+#endif
+  if constexpr (Kernel::kVectorized) {
+    if (device.backend() == Backend::kCpu) {
+      return run_items<std::conditional_t<FollowsRays<Kernel>, WidestSimd<Scalar>, Simd<Scalar>>>(kernel, device);
+    }
+  }
+  run_items<Scalar>(kernel, device);
+}
 
 #define SLOWLIGHT_COMPILE_KERNEL(Kernel) template void run_on_cpu(const Device&, const Kernel&)
+
+#endif
+
+}  // namespace slowlight
 
 #endif

@@ -38,6 +38,16 @@ std::size_t gpu_share_bytes() {
 
 }  // namespace
 
+int widest_cpu_lanes() {
+#ifdef SLOWLIGHT_HAS_AVX512_TWINS
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd") &&
+      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+    return 16;
+  }
+#endif
+  return kLanes<WidestSimd<float>>;
+}
+
 Device::Device(Backend backend, int threads)
     : backend_(backend), threads_(threads > 0 ? threads : default_thread_count()) {
   if (is_cuda()) {
@@ -70,8 +80,7 @@ std::string Device::description() const {
     }
   }
   return fmt::format("CPU, {} {} of {} {}", threads_, threads_ == 1 ? "thread" : "threads",
-                     backend_ == Backend::kCpu ? kLanes<WidestSimd<float>> : 1,
-                     backend_ == Backend::kCpu ? "lanes" : "lane");
+                     backend_ == Backend::kCpu ? widest_cpu_lanes() : 1, backend_ == Backend::kCpu ? "lanes" : "lane");
 }
 
 std::size_t Device::free_bytes() const {

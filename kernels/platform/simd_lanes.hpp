@@ -102,6 +102,9 @@ struct Simd {
 template <class T>
 using WidestSimd = Simd<T, WidestArch>;
 
+/// The floats in the widest vector that both this build and this processor have.
+int widest_cpu_lanes();
+
 #ifdef __AVX2__
 /// Transposes the 4 x 4 matrix in each 128 bits of four registers.
 SLOWLIGHT_INLINE std::array<Simd<float>, 4> transposed_fours(__m256 a, __m256 b, __m256 c, __m256 d) {
