@@ -61,12 +61,22 @@ struct WindowView {
   /// The index of a cell's record in the first state.
   SLOWLIGHT_INLINE int place(int code) const { return code + tile_offsets[code >> tile_shift]; }
 
-  /// Trilinear in space, and linear in time if `blends_states`.
-  template <class Real, int Fields>
-  SLOWLIGHT_INLINE std::array<Real, Fields> interpolate(const Record<Fields>* source, const Vec3<Real>& index,
+  /// Turns a stencil's codes into places, which pays where it serves several interpolations.
+  template <class Real>
+  SLOWLIGHT_INLINE void find_places(Stencil<Real>& stencil) const {
+    SLOWLIGHT_UNROLL
+    for (int corner = 0; corner < 8; ++corner) {
+      for (int& code : stencil.codes[corner]) {
+        code = place(code);
+      }
+    }
+  }
+
+  /// Trilinear in space, and linear in time if `blends_states`. `HasPlaces` says that `find_places` was called.
+  template <bool HasPlaces, class Real, int Fields>
+  SLOWLIGHT_INLINE std::array<Real, Fields> interpolate(const Record<Fields>* source, const Stencil<Real>& stencil,
                                                         const Moment<Real>& when, bool blends_states) const {
     using Sum = Row<Real, Fields>;
-    const Stencil<Real> stencil = codes.stencil(index);
     const auto state_stride = static_cast<float>(1 << tile_shift);
     const auto earlier_offsets = to_ints(when.earlier * state_stride);
     const auto later_offsets = to_ints(when.later * state_stride);
@@ -77,7 +87,7 @@ struct WindowView {
       std::array<std::ptrdiff_t, 8> corners;
       SLOWLIGHT_UNROLL
       for (int corner = 0; corner < 8; ++corner) {
-        corners[corner] = place(stencil.codes[corner][lane]);
+        corners[corner] = HasPlaces ? stencil.codes[corner][lane] : place(stencil.codes[corner][lane]);
       }
       const auto weighted_sum = [&](const Record<Fields>* state) {
         Sum sum = row_of<Real>(state[corners[0]]) * stencil.weights[0][lane];

@@ -16,13 +16,26 @@ struct LocalPlasma {
   Real magnetization, internal_energy;
 };
 
+/// A ray as the normal observer sees it at one point. It is the same for any fluid there.
+template <class Real>
+struct Sightline {
+  KerrFrame<Real> frame;
+  Vec3<Real> direction;
+  Real blueshift;  ///< the frequency in that frame over the one at the camera
+
+  Sightline() = default;
+  SLOWLIGHT_INLINE Sightline(Kerr<float> spacetime, const RayHeader<Real>& ray, const RayPoint<Real>& point)
+      : frame(spacetime.frame(point.radius, point.sin_theta, point.cos_theta)),
+        direction(frame.light_direction(point.velocity)),
+        blueshift(abs(ray.energy) / max(abs(frame.energy_at_infinity(direction)), 1e-5F)) {}
+};
+
 /// See methods.md: eq. 24 for the frequency shift, eq. 25 for the pitch angle, and eq. 19 for the orientation.
 template <class Real>
-SLOWLIGHT_INLINE LocalPlasma<Real> local_plasma(Kerr<float> spacetime, const RayHeader<Real>& ray,
-                                                const RayPoint<Real>& point, const GridPoint<Real>& place,
-                                                const Fluid<Real>& fluid) {
-  const KerrFrame<Real> frame = spacetime.frame(point.radius, point.sin_theta, point.cos_theta);
-  const Vec3<Real> direction = frame.light_direction(point.velocity);
+SLOWLIGHT_INLINE LocalPlasma<Real> local_plasma(const Sightline<Real>& sightline, const RayHeader<Real>& ray,
+                                                const GridPoint<Real>& place, const Fluid<Real>& fluid) {
+  const KerrFrame<Real>& frame = sightline.frame;
+  const Vec3<Real>& direction = sightline.direction;
   const ComovingField<Real> b =
       comoving_field(frame, place.theta_by_x1, place.theta_by_x2, fluid.velocity, fluid.field);
   const Real doppler = b.lorentz_factor - dot(b.velocity, direction);
@@ -38,7 +51,7 @@ SLOWLIGHT_INLINE LocalPlasma<Real> local_plasma(Kerr<float> spacetime, const Ray
           .electron_temperature = fluid.electron_temperature,
           .field_across = fluid.field_strength * sqrt(dot(unit_across, unit_across)),
           .field_along = fluid.field_strength * along * per_field,
-          .blueshift = doppler * abs(ray.energy) / max(abs(frame.energy_at_infinity(direction)), 1e-5F),
+          .blueshift = doppler * sightline.blueshift,
           .path_rate = frame.lapse * doppler,
           .orientation = {doubled.real * scale, doubled.imag * scale},
           .magnetization = fluid.magnetization,

@@ -109,7 +109,7 @@ using std::sqrt;
 
 SLOWLIGHT_INLINE bool any(bool mask) { return mask; }
 SLOWLIGHT_INLINE std::int32_t truncated(float value) { return static_cast<std::int32_t>(value); }
-SLOWLIGHT_INLINE std::array<int, 1> to_ints(float value) { return {static_cast<int>(value)}; }
+SLOWLIGHT_INLINE std::array<int, 1> to_ints(float value) { return {truncated(value)}; }
 
 /// 2^exponent for a whole exponent in [-126, 127].
 SLOWLIGHT_INLINE float power_of_two(float exponent) {

@@ -24,6 +24,7 @@ struct KerrFrame {
   Real spin, radius, sin_theta, cos_theta;
   Real root_sigma, z, inverse_lapse, lapse;
 
+  KerrFrame() = default;
   SLOWLIGHT_INLINE KerrFrame(Real a, Real r, Real sine, Real cosine)
       : spin(a), radius(r), sin_theta(sine), cos_theta(cosine) {
     const Real sigma = r * r + square(a * cosine);

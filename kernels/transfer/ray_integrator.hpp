@@ -6,13 +6,6 @@
 
 namespace slowlight {
 
-/// What a launch is compiled for, so that no job pays for what it does not use.
-enum class TransferKind : std::uint8_t {
-  kPlain,    ///< one layer of thermal light, which stays in registers
-  kShared,   ///< several layers of thermal light
-  kGeneral,  ///< any distribution or source, with maps and captures
-};
-
 /// Carries the layers of neighbouring rays across a span of time, in adaptive steps.
 template <class Real, TransferKind Kind>
 class RayIntegrator {
@@ -126,7 +119,7 @@ class RayIntegrator {
         sampler_.template locate<1>({is_single_sample ? 0.5F * (span_.begin + span_.end) : span_.begin});
     samples_ = samples_ + select(span_.begin < span_.end, Real(1.F), Real(0.F));
     for (int variant = 0; variant < variant_count(); ++variant) {
-      const Sample<Real> sample = sampler_.template sample<kIsGeneral>(sample_points, variant)[0];
+      const Sample<Real> sample = sampler_.sample(sample_points, variant)[0];
       const PlasmaSample local = plasma_sample(sample_points[0], sample, variant);
       cuts_[variant] = sample.cuts;
       for (int channel = 0; channel < channel_count(); ++channel) {
@@ -192,7 +185,7 @@ class RayIntegrator {
     samples_ = samples_ + select(length > 0.F, Real(2.F), Real(0.F));
     Mask<Real> accepted = length > 0.F;
     for (int variant = 0; variant < variant_count(); ++variant) {
-      const auto [middle, end] = sampler_.template sample<kIsGeneral>(sample_points, variant);
+      const auto [middle, end] = sampler_.sample(sample_points, variant);
       const std::array local{plasma_sample(sample_points[0], middle, variant),
                              plasma_sample(sample_points[1], end, variant)};
       const VisiblePart<Real> part = visible_part<Real>({cuts_[variant], middle.cuts, end.cuts});
@@ -302,7 +295,7 @@ class RayIntegrator {
   const FrameTask& task_;
   std::size_t first_ray_;
   TimeSpan<Real> span_;
-  RaySampler<Real> sampler_;
+  RaySampler<Real, Kind> sampler_;
   StepPlanner<Real> planner_;
   Real time_, samples_;
   StepLimits<Real> limits_;

@@ -5,6 +5,13 @@
 
 namespace slowlight {
 
+/// What a launch is compiled for, so that no job pays for what it does not use.
+enum class TransferKind : std::uint8_t {
+  kPlain,    ///< one layer of thermal light, which stays in registers
+  kShared,   ///< several layers of thermal light
+  kGeneral,  ///< any distribution or source, with maps and captures
+};
+
 /// What limits the length of a step from one point of a ray.
 template <class Real>
 struct StepLimits {
@@ -31,6 +38,9 @@ struct SamplePoint {
   Real time;
   RayPoint<Real> point;
   GridPoint<Real> place;
+  // A launch of one layer leaves these two for the moment that it needs them, which spares registers.
+  Stencil<Real> stencil;
+  Sightline<Real> sightline;
 };
 
 template <class Real>
@@ -42,7 +52,7 @@ struct Sample {
 };
 
 /// Finds the plasma along the rays of neighbouring lanes, for one frame.
-template <class Real>
+template <class Real, TransferKind Kind>
 class RaySampler {
  public:
   SLOWLIGHT_INLINE RaySampler(const TransferJob& job, const FrameTask& task, std::size_t first_ray,
@@ -65,10 +75,18 @@ class RaySampler {
     for (std::size_t n = 0; n < Count; ++n) {
       sample_points[n].place = job_.grid.locate(sample_points[n].point);
     }
+    SLOWLIGHT_UNROLL
+    for (std::size_t n = 0; kIsShared && n < Count; ++n) {
+      if (!is_analytic()) {
+        sample_points[n].stencil = job_.window.codes.stencil(sample_points[n].place.index);
+        job_.window.find_places(sample_points[n].stencil);
+      }
+      sample_points[n].sightline = {job_.spacetime, ray_, sample_points[n].point};
+    }
     return sample_points;
   }
 
-  template <bool MayBeAnalytic, std::size_t Count>
+  template <std::size_t Count>
   SLOWLIGHT_INLINE std::array<Sample<Real>, Count> sample(const std::array<SamplePoint<Real>, Count>& sample_points,
                                                           int variant) const {
     std::array<Fluid<Real>, Count> fluids;
@@ -79,16 +97,17 @@ class RaySampler {
     }
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; n < Count; ++n) {
-      fluids[n] = MayBeAnalytic && job_.analytic.kind != AnalyticModel::Kind::kNone
+      fluids[n] = is_analytic()
                       ? analytic_fluid(job_.analytic, sample_points[n].point,
                                        task_.frozen ? Real(task_.frame_time_tg) : fluid_time(sample_points[n].time))
-                      : as_fluid<Real>(job_.window.interpolate(job_.window.records, sample_points[n].place.index,
-                                                               samples[n].when, blends(variant)));
+                      : as_fluid<Real>(interpolate(job_.window.records, sample_points[n], samples[n].when, variant));
     }
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; n < Count; ++n) {
       const RayPoint<Real>& point = sample_points[n].point;
-      samples[n].plasma = local_plasma(job_.spacetime, ray_, point, sample_points[n].place, fluids[n]);
+      samples[n].plasma =
+          local_plasma(kIsShared ? sample_points[n].sightline : Sightline<Real>(job_.spacetime, ray_, point), ray_,
+                       sample_points[n].place, fluids[n]);
       samples[n].cuts = job_.cuts.levels(fluids[n].magnetization, point.sin_theta, point.radius);
       samples[n].variability = fluids[n].variability;
     }
@@ -98,16 +117,17 @@ class RaySampler {
   /// Theta_e of each model of the electrons, where the window has several.
   SLOWLIGHT_INLINE std::array<Real, kMaxElectronModels> temperatures(const SamplePoint<Real>& sample_point,
                                                                      const Sample<Real>& sample, int variant) const {
-    return job_.window.interpolate(job_.window.temperatures, sample_point.place.index, sample.when, blends(variant));
+    return interpolate(job_.window.temperatures, sample_point, sample.when, variant);
   }
 
   /// `variability_effect` is what variability there could do to the light in unit time, relative to the tolerance.
   SLOWLIGHT_INLINE StepLimits<Real> limits(const SamplePoint<Real>& sample_point, const Sample<Real>& sample,
                                            Real variability_effect) const {
     constexpr float kNever = 1e9F;
-    const auto& [time, point, place] = sample_point;
+    const RayPoint<Real>& point = sample_point.point;
+    const GridPoint<Real>& place = sample_point.place;
     const Moment<Real>& when = sample.when;
-    const Mask<Real> evolves = time >= (task_.frozen ? kNever : job_.delays_tg.begin);
+    const Mask<Real> evolves = sample_point.time >= (task_.frozen ? kNever : job_.delays_tg.begin);
     const Real ahead = 1.F - when.later_weight;
     return {
         .cell_tg = place.cell_crossing_tg(point.sin_theta),
@@ -120,7 +140,22 @@ class RaySampler {
   }
 
  private:
-  SLOWLIGHT_INLINE bool blends(int variant) const { return !task_.frozen || task_.frozen_at[variant].later_weight > 0; }
+  static constexpr bool kIsShared = Kind != TransferKind::kPlain;
+
+  SLOWLIGHT_INLINE bool is_analytic() const {
+    return Kind == TransferKind::kGeneral && job_.analytic.kind != AnalyticModel::Kind::kNone;
+  }
+
+  template <int Fields>
+  SLOWLIGHT_INLINE std::array<Real, Fields> interpolate(const Record<Fields>* source, const SamplePoint<Real>& at,
+                                                        const Moment<Real>& when, int variant) const {
+    const bool blends = !task_.frozen || task_.frozen_at[variant].later_weight > 0;
+    if constexpr (kIsShared) {
+      return job_.window.interpolate<true>(source, at.stencil, when, blends);
+    } else {
+      return job_.window.interpolate<false>(source, job_.window.codes.stencil(at.place.index), when, blends);
+    }
+  }
 
   SLOWLIGHT_INLINE Real fluid_time(Real time) const {
     return clamp(time, job_.delays_tg.begin, job_.delays_tg.end) + task_.frame_time_tg;

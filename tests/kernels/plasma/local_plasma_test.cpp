@@ -73,8 +73,8 @@ LocalPlasma<float> plasma_of_four_vectors(const KerrEvent& at, const FourVector&
   const Fluid<float> fluid{.field_strength = static_cast<float>(std::sqrt(at.inner(b, b))),
                            .velocity = native(u - normal * (u[0] / normal[0])),
                            .field = native(b * u[0] - u * b[0])};
-  return local_plasma(Kerr<double>{at.a}.in_float(), ray, point, {.theta_by_x1 = kThetaByX1, .theta_by_x2 = kThetaByX2},
-                      fluid);
+  return local_plasma<float>({Kerr<double>{at.a}.in_float(), ray, point}, ray,
+                             {.theta_by_x1 = kThetaByX1, .theta_by_x2 = kThetaByX2}, fluid);
 }
 
 TEST(LocalPlasma, RecoversARayAndAFieldThatWereSetUpInTheRestFrameOfTheGas) {
