@@ -56,7 +56,7 @@ Index3 FieldReader::cell_in_part(const MeshPart& part, Index3 cell) const {
 
 void FieldReader::decode(Box& box) const {
   const Index3& first = box.first;
-  const Index3 size{box.end[0] - first[0], box.end[1] - first[1], box.end[2] - first[2]};
+  const Index3 size = box.size();
   const std::vector<ChannelPlace> channels = channels_of_field(box.field);
   box.values.resize(box.states.count() * channels.size() * volume(size));
   Device host;
@@ -106,9 +106,7 @@ std::shared_ptr<const FieldReader::Box> FieldReader::find_or_decode(Box wanted) 
   // An anchor is read alone, since that is quicker, and does not need a sound GOP.
   if (const FileId file = archive_.file_of(wanted.states.first); !file.is_anchor || wanted.states.count() > 1) {
     const StateRange group = manifest().states_of(file.number);
-    const Index3 size{wanted.end[0] - wanted.first[0], wanted.end[1] - wanted.first[1],
-                      wanted.end[2] - wanted.first[2]};
-    if (group.count() * channels_of_field(wanted.field).size() * volume(size) <= kMostKeptValues) {
+    if (group.count() * channels_of_field(wanted.field).size() * volume(wanted.size()) <= kMostKeptValues) {
       wanted.states = group;
     }
   }

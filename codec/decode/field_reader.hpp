@@ -30,6 +30,8 @@ class FieldReader {
     Index3 first, end;
     StateRange states;
     std::vector<float> values = {};
+
+    Index3 size() const { return {end[0] - first[0], end[1] - first[1], end[2] - first[2]}; }
   };
   static constexpr std::size_t kMostKeptValues = std::size_t{1} << 27;
 
