@@ -84,7 +84,7 @@ class FluidSource {
 
   virtual ~FluidSource() = default;
   virtual const FluidCatalog& catalog() const = 0;
-  /// The working memory of loads of at most this many tiles.
+  /// The working memory of loads of at most this many tiles, or of as many more in one state as a group has states.
   virtual LoadCost load_cost(std::size_t tiles) const = 0;
   /// Comes before loads of at most this many tiles.
   virtual void reserve(std::size_t /*tiles*/) {}

@@ -36,11 +36,13 @@ TileDecoder::BatchSizes TileDecoder::batch_sizes(int part, std::size_t most_tile
   const Manifest& manifest = archive_.manifest();
   const int states =
       std::max(least_states, std::min(manifest.settings.gop + 1, static_cast<int>(manifest.times_tg.size())));
-  const std::size_t bytes = device_.is_cuda() ? 96 * kMiB : 3 * kMiB * device_.threads();
-  const std::size_t fitting =
-      bytes / GroupStorage::bytes(1, states, archive_.parts()[part].channel_count(), kMostTileCells);
+  const std::size_t tile_bytes = GroupStorage::bytes(1, states, archive_.parts()[part].channel_count(), kMostTileCells);
   most_tiles = std::clamp<std::size_t>(most_tiles, 1, archive_.parts()[part].tiling.tile_count());
   const std::size_t share = (most_tiles + workbenches_.size() - 1) / workbenches_.size();
+  // On a GPU it is also kept to a small part of the window.
+  const std::size_t bytes =
+      device_.is_cuda() ? std::clamp(share * tile_bytes / 6, 32 * kMiB, 128 * kMiB) : 3 * kMiB * device_.threads();
+  const std::size_t fitting = bytes / tile_bytes;
   const std::size_t tiles = std::min(std::max<std::size_t>(fitting, device_.threads()), share);
   return {tiles, std::min(tiles * std::min(states, 4), share), states};
 }

@@ -75,9 +75,9 @@ int DumpSource::dumps_in_memory() const {
   return static_cast<int>(std::clamp<std::size_t>(available_host_bytes() / 4 / reading_bytes(), 1, 3));
 }
 
-LoadCost DumpSource::load_cost(std::size_t tiles) const {
-  const std::size_t part =
-      std::min(tiles, tiles_per_part()) * (kChannels + 1) * catalog_.tiling.tile_cells() * sizeof(float);
+LoadCost DumpSource::load_cost(std::size_t /*tiles*/) const {
+  const std::size_t part = std::min<std::size_t>(catalog_.tiling.tile_count(), tiles_per_part()) * (kChannels + 1) *
+                           catalog_.tiling.tile_cells() * sizeof(float);
   return {reader_.buffer_count() * reading_bytes() + couriers_.size() * Parcel::host_bytes(device_.is_cuda(), part),
           device_.is_cuda() ? couriers_.size() * part : 0};
 }

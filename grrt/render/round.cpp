@@ -265,7 +265,8 @@ std::map<int, FrameEffort> Round::render(const FrameSink& sink, RenderStatistics
           band_needs->add(device_, grid_, rays);
         }
       }
-      sweep(stages, band_needs ? *band_needs : needs_, pass);
+      const TileNeeds& needs = band_needs ? *band_needs : needs_;
+      sweep(needs.divided(schedule_, stages, plan_.most_stage_tiles), needs, pass);
       statistics.passes += stages.empty() ? 0 : 1;
     }
   }

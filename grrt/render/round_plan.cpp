@@ -234,7 +234,8 @@ std::size_t Round::bytes_to_read() const {
     bytes += bytes_of_loads(variant_set_.input_alone({next, next}), needs_.preview_tiles(false));
   }
   for (const FrameRange& batch : plan_.batches) {
-    for (const Stage& stage : schedule_.stages(batch, plan_.merges_stages)) {
+    for (const Stage& stage :
+         needs_.divided(schedule_, schedule_.stages(batch, plan_.merges_stages), plan_.most_stage_tiles)) {
       bytes += plan_.bands * bytes_of_loads(variant_set_.around(stage.states), needs_.tiles(schedule_, stage));
     }
   }

@@ -7,40 +7,50 @@
 
 #include "base/files.hpp"
 #include "base/host_memory.hpp"
+#include "base/ranges.hpp"
 
 namespace slowlight {
 
-const MemoryPlanner::Batching& MemoryPlanner::batching(int batch_frames, bool merged) const {
+const Batching& MemoryPlanner::batching(int batch_frames, Staging staging) const {
   const int frames = timeline_.frame_count();
   const int batch_count = (frames + batch_frames - 1) / batch_frames;
-  const auto [entry, is_new] = batchings_.try_emplace({batch_count, merged});
+  const auto [entry, is_new] = batchings_.try_emplace({batch_count, staging});
   Batching& result = entry->second;
   if (!is_new) {
     return result;
+  }
+  result.merges_stages = staging == Staging::kMerged;
+  if (staging == Staging::kDivided) {  // to about what any one frame needs
+    result.most_stage_tiles = std::ranges::max(transformed(
+        schedule_.stages({0, 0}, false), [&](const Stage& stage) { return needs_.tiles(schedule_, stage).size(); }));
   }
   const auto hold = [&](std::size_t tiles, int states) {
     const std::size_t slots = tiles + 1;  // one stands in for absent tiles
     result.window_records =
         std::max(result.window_records, slots * states * variant_set_.catalog().tiling.tile_cells());
-    result.window_tiles = std::max(result.window_tiles, tiles);
   };
-  result.merged = merged;
-  hold(needs_.preview_tiles(true).size(), 1);
+  int most_states = 1;
   for (std::int64_t batch = 0; batch < batch_count; ++batch) {
     result.batches.push_back(
         {static_cast<int>(batch * frames / batch_count), static_cast<int>((batch + 1) * frames / batch_count) - 1});
-    const std::vector<Stage> stages = schedule_.stages(result.batches.back(), merged);
+    const std::vector<Stage> stages = schedule_.stages(result.batches.back(), result.merges_stages);
     result.open_frames = std::max(result.open_frames, schedule_.open_frames(stages));
-    for (const Stage& stage : stages) {
-      hold(needs_.tiles(schedule_, stage).size(), variant_set_.around(stage.states).places);
+    for (const Stage& stage : needs_.divided(schedule_, stages, result.most_stage_tiles)) {
+      const std::size_t tiles = needs_.tiles(schedule_, stage).size();
+      hold(tiles, variant_set_.around(stage.states).places);
+      result.window_tiles = std::max(result.window_tiles, tiles);
+      result.loaded_tiles += tiles;
+      most_states = std::max(most_states, stage.states.count());
     }
   }
+  const std::size_t preview_tiles = needs_.preview_tiles(true).size();
+  hold(preview_tiles, 1);
+  result.window_tiles = std::max(result.window_tiles, (preview_tiles + most_states - 1) / most_states);
   return result;
 }
 
 MemoryPlan MemoryPlanner::evaluate(std::size_t band_count, const Batching& batching) const {
-  MemoryPlan plan{band_count,           batching.batches,        batching.merged,
-                  batching.open_frames, batching.window_records, batching.window_tiles};
+  MemoryPlan plan{batching, band_count};
   const LoadCost load = variant_set_.load_cost(batching.window_tiles);
   plan.device_bytes = fixed_.device_bytes + needs_.scratch_bytes() + load.device_bytes +
                       plan.window_records * fixed_.bytes_per_record + plan.open_frames * fixed_.bytes_per_open_frame;
@@ -88,14 +98,15 @@ std::optional<MemoryShortage> find_shortage(std::size_t needed_bytes, const Memo
   return MemoryShortage(cause + ", or lower `plasma.r_max` or the pixels.", needed_bytes, allowed);
 }
 
-std::optional<MemoryPlan> MemoryPlanner::largest_batches(std::size_t band_count, std::size_t budget_bytes) const {
+std::optional<MemoryPlan> MemoryPlanner::largest_batches(std::size_t band_count, std::size_t budget_bytes,
+                                                         bool divides) const {
   const std::size_t host_limit = device_.is_cuda() ? fixed_.host_bytes + available_host_bytes() / 4 * 3 : budget_bytes;
   const auto attempt = [&](int batch_frames) -> std::optional<MemoryPlan> {
-    for (const bool merged : {true, false}) {
-      if (merged && !variant_set_.catalog().decodes_whole_groups) {
+    for (const Staging staging : {Staging::kMerged, divides ? Staging::kDivided : Staging::kPlain}) {
+      if (staging == Staging::kMerged && (divides || !variant_set_.catalog().decodes_whole_groups)) {
         continue;
       }
-      MemoryPlan plan = evaluate(band_count, batching(batch_frames, merged));
+      MemoryPlan plan = evaluate(band_count, batching(batch_frames, staging));
       if (charged_bytes(plan, device_) <= budget_bytes && plan.host_bytes <= host_limit &&
           plan.window_records <= std::size_t{std::numeric_limits<int>::max()}) {
         return plan;
@@ -130,15 +141,15 @@ std::vector<std::size_t> MemoryPlanner::band_counts() const {
   return counts;
 }
 
-MemoryPlan MemoryPlanner::least_plan() const { return evaluate(band_counts().back(), batching(1, false)); }
+MemoryPlan MemoryPlanner::least_plan() const { return evaluate(band_counts().back(), batching(1, Staging::kPlain)); }
 
-std::optional<MemoryPlan> MemoryPlanner::fewest_passes(std::size_t budget_bytes) const {
+std::optional<MemoryPlan> MemoryPlanner::fewest_passes(std::size_t budget_bytes, bool divides) const {
   std::optional<MemoryPlan> best;
   for (const std::size_t band_count : band_counts()) {
     if (best && best->passes() <= band_count) {
       break;
     }
-    std::optional<MemoryPlan> plan = largest_batches(band_count, budget_bytes);
+    std::optional<MemoryPlan> plan = largest_batches(band_count, budget_bytes, divides);
     if (plan && (!best || plan->passes() < best->passes())) {
       best = std::move(plan);
     }
@@ -146,8 +157,21 @@ std::optional<MemoryPlan> MemoryPlanner::fewest_passes(std::size_t budget_bytes)
   return best;
 }
 
+/// Only the few stages in which rays pass the hole have many tiles, so dividing those may cost less than more passes.
+std::optional<MemoryPlan> MemoryPlanner::least_loading(std::size_t budget_bytes) const {
+  std::optional<MemoryPlan> whole = fewest_passes(budget_bytes, false);
+  if (timeline_.light == Light::kFast || (whole && whole->passes() == 1)) {
+    return whole;
+  }
+  std::optional<MemoryPlan> divided = fewest_passes(budget_bytes, true);
+  const auto loading = [](const std::optional<MemoryPlan>& plan) {
+    return plan ? plan->bands * plan->loaded_tiles : SIZE_MAX;
+  };
+  return loading(divided) < loading(whole) ? divided : whole;
+}
+
 /// Each pass reads the states again, so a low budget still lets a few frames and a fair band of rays share one.
-/// On a large grid it settles for fewer frames.
+/// On a large grid it settles for divided stages and narrower bands.
 std::size_t MemoryPlanner::low_budget_bytes(std::size_t earlier_bytes) const {
   if (earlier_bytes > 0) {
     return std::max(earlier_bytes, charged_bytes(least_plan(), device_) / 8 * 9);
@@ -159,11 +183,13 @@ std::size_t MemoryPlanner::low_budget_bytes(std::size_t earlier_bytes) const {
     ray_bytes += camera.rays->device_bytes(camera.rays->all());
   }
   const std::vector<std::size_t> counts = band_counts();
-  const std::size_t bands = *std::min(std::ranges::upper_bound(counts, ray_bytes / kBandBytes), counts.end() - 1);
-  const auto bytes_for = [&](int frames) {
-    return charged_bytes(evaluate(bands, batching(timeline_.light == Light::kFast ? 1 : frames, false)), device_);
+  const auto bytes_for = [&](std::size_t least_bands, Staging staging) {
+    const std::size_t bands = *std::min(
+        std::ranges::lower_bound(counts, std::max(least_bands, ray_bytes / kBandBytes + 1)), counts.end() - 1);
+    return charged_bytes(evaluate(bands, batching(timeline_.light == Light::kFast ? 1 : 16, staging)), device_);
   };
-  return std::min(bytes_for(16), std::max(kAmpleBytes, bytes_for(2)));
+  const std::size_t roomy = bytes_for(1, Staging::kPlain);
+  return roomy <= kAmpleBytes ? roomy : std::max(kAmpleBytes, bytes_for(4, Staging::kDivided));
 }
 
 MemoryPlan MemoryPlanner::plan(const MemoryAllowance& budget, std::size_t free_bytes) const {
@@ -171,7 +197,7 @@ MemoryPlan MemoryPlanner::plan(const MemoryAllowance& budget, std::size_t free_b
   const std::size_t asked = budget.kind == MemoryBudget::Kind::kFixed ? budget.bytes
                             : budget.kind == MemoryBudget::Kind::kLow ? low_budget_bytes(budget.first_round_bytes)
                                                                       : usable;
-  std::optional<MemoryPlan> best = fewest_passes(std::min(asked, usable));
+  std::optional<MemoryPlan> best = least_loading(std::min(asked, usable));
   const auto with_later_needs = [&](const MemoryPlan& plan) {
     // Closer rays, and those that go deeper, touch a few more tiles.
     const std::size_t later = fixed_.later_bytes + (fixed_.may_refine ? plan.device_bytes / 8 : 0);
@@ -185,7 +211,7 @@ MemoryPlan MemoryPlanner::plan(const MemoryAllowance& budget, std::size_t free_b
     throw MemoryShortage(*shortage);
   }
   // A checked budget is missed only by what is counted twice: the process's measured size has the source's buffers.
-  best = best ? best : fewest_passes(charged_bytes(least, device_));
+  best = best ? best : least_loading(charged_bytes(least, device_));
   if (!best) {
     throw InputError(fmt::format(
         "this run's smallest pass is too large, with {} on the host and {} cells of states. Free some of the host's "

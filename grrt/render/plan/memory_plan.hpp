@@ -7,13 +7,19 @@
 
 namespace slowlight {
 
-/// How a run is split to fit its budget. Each batch of frames and band of rays is one pass over the states.
-struct MemoryPlan {
-  std::size_t bands = 0;
+/// The part of a plan that depends on the frames alone.
+struct Batching {
   std::vector<FrameRange> batches;
   bool merges_stages = false;
+  std::size_t most_stage_tiles = SIZE_MAX;  ///< a stage with more is divided, and its states are loaded for each part
   int open_frames = 0;
   std::size_t window_records = 0, window_tiles = 0;
+  std::size_t loaded_tiles = 0;  ///< in all its stages
+};
+
+/// How a run is split to fit its budget. Each batch of frames and band of rays is one pass over the states.
+struct MemoryPlan : Batching {
+  std::size_t bands = 0;
   std::size_t device_bytes = 0, host_bytes = 0;
 
   std::size_t passes() const { return bands * batches.size(); }
@@ -69,24 +75,19 @@ class MemoryPlanner {
         needs_(needs),
         fixed_(fixed) {}
 
-  /// The plan with the fewest passes. Throws a MemoryShortage unless the later rounds would fit too.
+  /// Throws a MemoryShortage unless the later rounds would fit too.
   MemoryPlan plan(const MemoryAllowance& budget, std::size_t free_bytes) const;
 
  private:
-  /// The part of a plan that depends on the frames alone.
-  struct Batching {
-    std::vector<FrameRange> batches;
-    bool merged;
-    int open_frames;
-    std::size_t window_records, window_tiles;
-  };
+  enum class Staging : std::uint8_t { kMerged, kPlain, kDivided };
 
-  const Batching& batching(int batch_frames, bool merged) const;
+  const Batching& batching(int batch_frames, Staging staging) const;
   MemoryPlan evaluate(std::size_t band_count, const Batching& batching) const;
-  std::optional<MemoryPlan> largest_batches(std::size_t band_count, std::size_t budget_bytes) const;
+  std::optional<MemoryPlan> largest_batches(std::size_t band_count, std::size_t budget_bytes, bool divides) const;
   std::vector<std::size_t> band_counts() const;
   MemoryPlan least_plan() const;
-  std::optional<MemoryPlan> fewest_passes(std::size_t budget_bytes) const;
+  std::optional<MemoryPlan> fewest_passes(std::size_t budget_bytes, bool divides) const;
+  std::optional<MemoryPlan> least_loading(std::size_t budget_bytes) const;
   std::size_t low_budget_bytes(std::size_t earlier_bytes) const;
 
   const Device& device_;
@@ -96,7 +97,7 @@ class MemoryPlanner {
   std::vector<CameraCost> cameras_;
   const TileNeeds& needs_;
   FixedCosts fixed_;
-  mutable std::map<std::pair<int, bool>, Batching> batchings_;
+  mutable std::map<std::pair<int, Staging>, Batching> batchings_;
 };
 
 }  // namespace slowlight

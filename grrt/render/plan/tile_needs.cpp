@@ -1,6 +1,7 @@
 #include "grrt/render/plan/tile_needs.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "fluid/grid/spherical_grid.hpp"
 
@@ -39,7 +40,8 @@ TileNeeds::TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, Devi
   // Rays that linger by the photon orbit aside, nothing happens long before light can have come from the far edge.
   const double begin = -std::min(timeline.max_delay_tg, timeline.edge_radius_rg + 200);
   const double span = timeline.max_lead_tg - begin;
-  const int count = std::clamp(static_cast<int>(span), 1, 512);
+  constexpr double kBinsPerTg = 2;  // more would save few tiles, and take longer to mark
+  const int count = std::clamp(static_cast<int>(kBinsPerTg * span), 1, 1024);
   follow(Leg::kSlow, {static_cast<float>(begin), static_cast<float>(std::max(span, 1.0) / count), count});
   if (timeline.slow_radius_rg) {
     follow(Leg::kFar, Footprint::kTimeless);
@@ -76,6 +78,27 @@ TileSet TileNeeds::tiles(const Schedule& schedule, const Stage& stage) const {
     tiles |= horizon_tiles_;
   }
   return tiles;
+}
+
+std::vector<Stage> TileNeeds::divided(const Schedule& schedule, const std::vector<Stage>& stages,
+                                      std::size_t most_tiles) const {
+  std::vector<Stage> result;
+  for (const Stage& stage : stages) {
+    const auto fits = [&](FrameRange frames) {
+      return stage.leg != Leg::kSlow || most_tiles == SIZE_MAX ||
+             tiles(schedule, {stage.leg, stage.states, frames}).size() <= most_tiles;
+    };
+    for (FrameRange part = stage.frames; part.count() > 0; part = {part.last + 1, stage.frames.last}) {
+      if (!fits(part)) {
+        const auto ends = std::views::iota(part.first + 1, part.last + 1);
+        part.last = part.first + static_cast<int>(std::ranges::partition_point(
+                                                      ends, [&](int last) { return fits({part.first, last}); }) -
+                                                  ends.begin());
+      }
+      result.push_back({stage.leg, stage.states, part});
+    }
+  }
+  return result;
 }
 
 std::size_t TileNeeds::scratch_bytes() const {

@@ -18,6 +18,8 @@ class TileNeeds {
   bool follows_rays() const { return !footprints_.empty(); }
   void add(Device& device, const GridMap& grid, const RaysView& rays);
   TileSet tiles(const Schedule& schedule, const Stage& stage) const;
+  /// Divides the frames of each slow stage that has more tiles than this, down to single frames.
+  std::vector<Stage> divided(const Schedule& schedule, const std::vector<Stage>& stages, std::size_t most_tiles) const;
   const TileSet& preview_tiles(bool looks_around) const { return looks_around ? wide_preview_tiles_ : preview_tiles_; }
   std::size_t scratch_bytes() const;
 
