@@ -26,8 +26,15 @@ TileDecoder::TileDecoder(const Archive& archive, Device& device)
       coding_(device),
       anchors_{DeviceArray<float>(device), DeviceArray<float>(device)},
       reader_(parcel_count(device), [](const Batch& batch, PackedBatch& packed) { packed.read(batch); }, device) {
-  for (int count = 0; count < workbench_count(device); ++count) {
-    workbenches_.emplace_back(device);
+  renew_workbenches();
+}
+
+/// Arrays keep their memory when they shrink, which a smaller plan has no room for.
+void TileDecoder::renew_workbenches() {
+  workbenches_.clear();
+  std::ranges::for_each(anchors_, &DeviceArray<float>::clear);
+  for (int count = 0; count < workbench_count(device_); ++count) {
+    workbenches_.emplace_back(device_);
   }
 }
 
@@ -80,7 +87,9 @@ LoadCost TileDecoder::cost(int part, std::size_t tiles) const {
 void TileDecoder::reserve(int part, std::size_t tiles) {
   settle();
   announce({});
-  most_tiles_ = tiles;
+  if (std::exchange(most_tiles_, tiles) != tiles) {
+    renew_workbenches();
+  }
   const MeshPart& mesh = archive_.parts()[part];
   const BatchSizes sizes = batch_sizes(part, tiles);
   for (Workbench& workbench : workbenches_) {

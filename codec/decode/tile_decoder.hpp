@@ -65,6 +65,7 @@ class TileDecoder {
   void queue_batch(const Batch& batch, const Receiver& receive);
   void check(Workbench& workbench);
   void abandon();
+  void renew_workbenches();
 
   const Archive& archive_;
   Device& device_;

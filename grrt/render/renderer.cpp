@@ -63,6 +63,7 @@ void Renderer::forget() {
   round_.reset();
   resident_.rays.shrink_to(0);
   resident_.window.release();
+  source_.reserve(0);
   release_free_host_memory();
 }
 

@@ -220,10 +220,10 @@ void Round::sweep(const std::vector<Stage>& stages, const TileNeeds& needs, Pass
 
 std::map<int, FrameEffort> Round::render(const FrameSink& sink, RenderStatistics& statistics, Reporter& reporter,
                                          const std::string& activity) {
-  window_.prepare(electrons_, plan_.window_records);
   for (FluidSource* source : variant_set_.sources()) {
     source->reserve(plan_.window_tiles);
   }
+  window_.prepare(electrons_, plan_.window_records);
   for (ViewState& view_state : view_states_) {
     if (plan_.bands > 1) {
       view_state.rays->release();

@@ -1,5 +1,8 @@
 #include "grrt/render/renderer.hpp"
 
+#include "base/host_memory.hpp"
+#include "bench/synthetic_flow.hpp"
+#include "fluid/dumps/dump_writer.hpp"
 #include "grrt/pipeline/open_source.hpp"
 #include "tests/support/support.hpp"
 
@@ -65,6 +68,40 @@ TEST_P(LongLivedRenderer, KeepsNothingUnderALowBudget) {
 }
 
 SLOWLIGHT_ON_EACH_BACKEND(LongLivedRenderer);
+
+TEST(Renderer, DividesItsLargestStagesToFitABudgetAndChangesNoBit) {
+  const TempFolder work;
+  write_synthetic_run(work / "dumps", {96, 48, 32}, 11, 1);
+  std::vector<double> times = even_times(301, 0.1);
+  const Simulation simulation = SyntheticFlow({96, 48, 32}, 1).simulation();
+  for (int state = 11; state < std::ssize(times); ++state) {
+    write_linked_dump(work / "dumps" / fmt::format("torus.out0.{:05}.phdf", state), simulation, times[state],
+                      fmt::format("torus.out0.{:05}.phdf", state % 11));
+  }
+  RenderConfig config = m87_config(work / "dumps", 12, 8);
+  config.frames = {.start_tg = 10, .step_tg = 1.5, .count = 6, .max_delay_tg = 10};
+  const Rendered whole = render(config);
+
+  Reporter silent;
+  Device device;
+  const std::unique_ptr<FluidSource> source = open_source(config, device, silent);
+  const Resolved model = resolve(config, source->catalog());
+  std::optional<Renderer> renderer(std::in_place, *source, device);
+  MemoryPlan plan = renderer->plan({model.timeline, {view_of(model.config)}});
+  while (plan.most_stage_tiles == SIZE_MAX) {
+    renderer.emplace(*source, device, MemoryBudget{MemoryBudget::Kind::kFixed, charged_bytes(plan, device) - kMiB});
+    plan = renderer->plan({model.timeline, {view_of(model.config)}});
+  }
+  EXPECT_EQ(plan.passes(), 1);
+  std::vector<Frame> frames;
+  renderer->render_in_order([&](std::vector<Frame>&& views) { frames.push_back(std::move(views[0])); }, silent);
+  ASSERT_EQ(frames.size(), 6);
+  EXPECT_GT(source->counts().tiles, whole.counts.tiles);
+  for (std::size_t frame = 0; frame < frames.size(); ++frame) {
+    EXPECT_EQ(frames[frame].images[0].polarized, whole.frames[frame].images[0].polarized);
+    EXPECT_EQ(frames[frame].accretion.mass_rate, whole.frames[frame].accretion.mass_rate);
+  }
+}
 
 }  // namespace
 }  // namespace slowlight
