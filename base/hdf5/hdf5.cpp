@@ -15,6 +15,9 @@ std::recursive_mutex library_mutex;
 /// At exit, HDF5 would close again a file that failed to close, and crash. Every file here has an owner to close it.
 [[maybe_unused]] const herr_t kExitHandlerStatus = H5dont_atexit();
 
+/// HDF5 clears the whole of a conversion's buffer, and of each increment of a file in memory, however little is used.
+constexpr std::size_t kScratchBytes = std::size_t{1} << 16;
+
 Handle file_access() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   return {H5Pcreate(H5P_FILE_ACCESS), "prepare to open a file"};
@@ -22,7 +25,7 @@ Handle file_access() {
 
 Handle memory_access() {
   Handle access = file_access();
-  H5Pset_fapl_core(access, std::size_t{1} << 20, false);
+  H5Pset_fapl_core(access, kScratchBytes, false);
   return access;
 }
 
@@ -82,8 +85,10 @@ std::int64_t check(std::int64_t status, const std::string& action) {
 }
 
 void read_dataset(hid_t dataset, const std::string& name, hid_t type, void* target) {
+  const Handle transfer(H5Pcreate(H5P_DATASET_XFER), "read " + name);
+  H5Pset_buffer(transfer, kScratchBytes, nullptr, nullptr);
   try {
-    check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, target), "read " + name);
+    check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, transfer, target), "read " + name);
   } catch (const Error&) {
     require_filters(dataset, name);  // only now, since chunks may have gone without an optional filter
     throw;
@@ -116,7 +121,7 @@ File File::open(const std::filesystem::path& path, unsigned mode) {
   const Handle access = file_access();
   H5Pset_file_locking(access, false, true);
   Handle file(H5Fopen(path.c_str(), mode, access), "open it");
-  return {std::move(lock), std::move(file)};
+  return {std::move(lock), std::move(file), mode};
 }
 
 File File::open_image(std::span<const std::uint8_t> bytes) {
@@ -125,13 +130,13 @@ File File::open_image(std::span<const std::uint8_t> bytes) {
   // HDF5 only copies them.
   check(H5Pset_file_image(access, const_cast<std::uint8_t*>(bytes.data()), bytes.size()), "open a file in memory");
   Handle file(H5Fopen(memory_name().c_str(), H5F_ACC_RDONLY, access), "open a file in memory");
-  return {std::move(lock), std::move(file)};
+  return {std::move(lock), std::move(file), H5F_ACC_RDONLY};
 }
 
 File File::create_in_memory() {
   Lock lock(library_mutex);
   Handle file(H5Fcreate(memory_name().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, memory_access()), "create a file");
-  return {std::move(lock), std::move(file)};
+  return {std::move(lock), std::move(file), H5F_ACC_RDWR};
 }
 
 void File::without_library(const std::function<void()>& work) const {
@@ -146,7 +151,7 @@ void File::without_library(const std::function<void()>& work) const {
 }
 
 bool File::has(const Item& item) const {
-  return H5Oexists_by_name(handle_, item.path.c_str(), H5P_DEFAULT) > 0 &&
+  return (open_items_.contains({item.path, ""}) || H5Oexists_by_name(handle_, item.path.c_str(), H5P_DEFAULT) > 0) &&
          (item.attribute.empty() ||
           H5Aexists_by_name(handle_, item.path.c_str(), item.attribute.c_str(), H5P_DEFAULT) > 0);
 }
@@ -163,19 +168,25 @@ std::vector<std::string> File::children(const std::string& group) const {
 }
 
 bool File::is_dataset(const std::string& path) const {
-  return has({path}) && H5Iget_type(Handle(H5Oopen(handle_, path.c_str(), H5P_DEFAULT), "open " + path)) == H5I_DATASET;
+  return has({path}) && H5Iget_type(open_item({path}, "open " + path)) == H5I_DATASET;
 }
 
-Handle File::dataset(const std::string& path) const {
-  return {H5Dopen2(handle_, path.c_str(), H5P_DEFAULT), "find " + path};
-}
+Handle File::open_item(const Item& item) const { return open_item(item, "find " + item.name()); }
 
-Handle File::open_item(const Item& item) const {
-  if (item.attribute.empty()) {
-    return dataset(item.path);
+// NOLINTNEXTLINE(misc-no-recursion): once, for an attribute's owner
+Handle File::open_item(const Item& item, const std::string& action) const {
+  auto found = open_items_.find({item.path, item.attribute});
+  if (found == open_items_.end()) {
+    Handle opened(item.attribute.empty() ? H5Oopen(handle_, item.path.c_str(), H5P_DEFAULT)
+                                         : H5Aopen(open_item({item.path}, action), item.attribute.c_str(), H5P_DEFAULT),
+                  action);
+    if (!is_read_only_) {
+      return opened;
+    }
+    found = open_items_.emplace(std::pair(item.path, item.attribute), std::move(opened)).first;
   }
-  return {H5Aopen_by_name(handle_, item.path.c_str(), item.attribute.c_str(), H5P_DEFAULT, H5P_DEFAULT),
-          "find " + item.name()};
+  check(H5Iinc_ref(found->second), action);
+  return {found->second, action};
 }
 
 Shape File::shape(const Item& item) const {
@@ -344,10 +355,13 @@ void File::append_chunks(const std::string& path, hid_t type, const ChunkLayout&
 }
 
 void File::fill(const std::string& path, hid_t type, std::span<const std::uint8_t> values) {
-  if (element_count(shape({path})) * H5Tget_size(type) != values.size()) {
+  const std::string action = "write " + path;
+  const Handle target = dataset(path);
+  const Handle space(H5Dget_space(target), action);
+  if (check(H5Sget_simple_extent_npoints(space), action) * H5Tget_size(type) != values.size()) {
     throw Error(path + " has an unexpected size");
   }
-  check(H5Dwrite(dataset(path), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), "write " + path);
+  check(H5Dwrite(target, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), action);
 }
 
 void File::link_external(const std::string& path, const std::string& other_file) {

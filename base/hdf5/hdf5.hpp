@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <span>
 #include <string>
@@ -114,7 +115,8 @@ class File {
   bool has(const Item& item) const;
   std::vector<std::string> children(const std::string& group) const;
   bool is_dataset(const std::string& path) const;
-  Handle dataset(const std::string& path) const;
+  Handle open_item(const Item& item) const;
+  Handle dataset(const std::string& path) const { return open_item({path}); }
   Shape shape(const Item& item) const;
   bool has_attributes(const std::string& path) const;
   StoredType stored_type(const std::string& path) const;
@@ -183,9 +185,10 @@ class File {
  private:
   using Lock = std::unique_lock<std::recursive_mutex>;
 
-  File(Lock lock, Handle handle) : lock_(std::move(lock)), handle_(std::move(handle)) {}
+  File(Lock lock, Handle handle, unsigned mode)
+      : lock_(std::move(lock)), handle_(std::move(handle)), is_read_only_(mode == H5F_ACC_RDONLY) {}
   static File open(const std::filesystem::path& path, unsigned mode);
-  Handle open_item(const Item& item) const;
+  Handle open_item(const Item& item, const std::string& action) const;
   Handle type_of(const Item& item) const;
   std::size_t checked_count(const Item& item) const;
   void read(const Item& item, hid_t type, void* target) const;
@@ -196,6 +199,9 @@ class File {
 
   mutable Lock lock_;
   Handle handle_;
+  bool is_read_only_;
+  /// Opening an item takes longer than reading a small one, so a file that cannot change keeps them open.
+  mutable std::map<std::pair<std::string, std::string>, Handle> open_items_;
 };
 
 }  // namespace slowlight::hdf5
