@@ -23,16 +23,38 @@ void store_at(Bytes& bytes, std::size_t offset, T value) {
   std::memcpy(&bytes[offset * sizeof(T)], &value, sizeof(T));
 }
 
-template <class T>
-void copy_row(const float* source, std::size_t source_stride, T* target, std::size_t target_stride) {
-  if (source_stride == 1 && target_stride == 1) {
-    std::copy_n(source, kRow, target);
+template <class From, class To>
+void copy_row(const From* source, std::size_t source_stride, To* target, std::size_t target_stride) {
+  if (std::is_same_v<From, To> && source_stride == 1 && target_stride == 1) {
+    std::memcpy(target, source, kRow * sizeof(To));
     return;
   }
   for (std::size_t column = 0; column < kRow; ++column) {
-    target[column * target_stride] = source[column * source_stride];
+    target[column * target_stride] = static_cast<To>(source[column * source_stride]);
   }
 }
+
+/// Where the rows of a tile begin in a field. The fields of a part mostly have the same strides, and so share these.
+class RowOffsets {
+ public:
+  RowOffsets(const TileCells& cells, int count) : cells_(cells), rows_(count / kRow) {}
+
+  std::span<const std::size_t> in(const FieldLayout& field) {
+    if (field_ == nullptr || field.block_stride != field_->block_stride || field.cell_strides != field_->cell_strides) {
+      field_ = &field;
+      for (int row = 0; row < rows_; ++row) {
+        offsets_[row] = cells_.offset(field, row * kRow);
+      }
+    }
+    return std::span(offsets_).first(rows_);
+  }
+
+ private:
+  const TileCells& cells_;
+  int rows_;
+  const FieldLayout* field_ = nullptr;
+  std::array<std::size_t, kRow * kRow> offsets_;
+};
 
 }  // namespace
 
@@ -133,18 +155,24 @@ template <class T>
 void DumpValues::gather(const MeshPart& part, int tile, T* target) const {
   const TileCells cells(layout.blocks, part, tile);
   const int count = part.tiling.tile_cells();
+  RowOffsets rows(cells, count);
   for (const ChannelPlace& channel : part.channels) {
     const FieldLayout& field = layout.fields[channel.field];
     const Bytes& bytes = fields[channel.field];
     const std::size_t origin = channel.component * field.component_stride;
     const bool is_single = field.type == ValueType::kFloat32;
+    const auto copy_rows = [&, stride = field.cell_strides[0]](const auto* values) {
+      for (T* row = target; const std::size_t offset : rows.in(field)) {
+        copy_row(values + origin + offset, stride, row, 1);
+        row += kRow;
+      }
+    };
     if (bytes.empty()) {
       std::fill_n(target, count, 0);
     } else if (cells.is_plain() && is_single) {
-      for (int row = 0; row < count; row += kRow) {
-        copy_row(reinterpret_cast<const float*>(bytes.data()) + origin + cells.offset(field, row),
-                 field.cell_strides[0], target + row, 1);
-      }
+      copy_rows(reinterpret_cast<const float*>(bytes.data()));
+    } else if (cells.is_plain() && field.type == ValueType::kFloat64) {
+      copy_rows(reinterpret_cast<const double*>(bytes.data()));
     } else {
       for (int cell = 0; cell < count; ++cell) {
         const std::size_t at = origin + cells.offset(field, cell);
@@ -163,6 +191,7 @@ template void DumpValues::gather(const MeshPart&, int, double*) const;
 void DumpValues::scatter(const MeshPart& part, int tile, const float* source) {
   const TileCells cells(layout.blocks, part, tile);
   const int count = part.tiling.tile_cells();
+  RowOffsets rows(cells, count);
   for (const ChannelPlace& channel : part.channels) {
     const FieldLayout& field = layout.fields[channel.field];
     Bytes& bytes = fields[channel.field];
@@ -170,9 +199,11 @@ void DumpValues::scatter(const MeshPart& part, int tile, const float* source) {
     if (bytes.empty()) {
       // The dump lacks this field, or it was not asked for.
     } else if (cells.is_plain() && field.type == ValueType::kFloat32) {
-      for (int row = 0; row < count; row += kRow) {
-        copy_row(source + row, 1, reinterpret_cast<float*>(bytes.data()) + origin + cells.offset(field, row),
-                 field.cell_strides[0]);
+      float* values = reinterpret_cast<float*>(bytes.data()) + origin;
+      const std::size_t stride = field.cell_strides[0];
+      for (const float* row = source; const std::size_t offset : rows.in(field)) {
+        copy_row(row, 1, values + offset, stride);
+        row += kRow;
       }
     } else {
       for (int cell = 0; cell < count; ++cell) {
