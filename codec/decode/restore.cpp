@@ -9,7 +9,6 @@
 
 #include "base/parallel_for.hpp"
 #include "base/ranges.hpp"
-#include "codec/decode/tile_decoder.hpp"
 
 namespace slowlight {
 namespace {
@@ -86,61 +85,99 @@ void write_dump(const fs::path& path, const DumpFormat& format, const DumpConten
 
 }  // namespace
 
-std::vector<RestoredState> restore_states(const Archive& archive, StateRange states, Device& device,
-                                          const std::vector<bool>& wanted) {
-  const DumpLayout& layout = archive.manifest().layout;
-  const FileId file = archive.file_of(states.first);
-  std::vector<StateRecord> records = archive.records(file);
-  const auto is_wanted = [&](int field) { return wanted.empty() || wanted[field]; };
-  std::vector<RestoredState> restored(states.count());
-  parallel_for(restored.size(), device.threads(), [&](std::size_t index) {
-    const int state = states.first + static_cast<int>(index);
-    restored[index] = {state, std::move(records[state - archive.states_in(file).first]), {layout}};
-    for (int field = 0; field < std::ssize(layout.fields); ++field) {
-      restored[index].values.fields.emplace_back(
-          restored[index].record.fields[field] && is_wanted(field) ? layout.bytes_of(layout.fields[field]) : 0);
-    }
-  });
-
-  TileDecoder decoder(archive, device);
-  std::vector<float> downloaded;
+StateCursor::StateCursor(const Archive& archive, Device& device, std::vector<bool> wanted)
+    : archive_(archive),
+      device_(device),
+      host_(Backend::kCpu, device.threads()),
+      wanted_(std::move(wanted)),
+      restored_{.state = -1, .values = {archive.manifest().layout}} {
+  restored_.values.fields.resize(restored_.values.layout.fields.size());
   for (int index = 0; index < std::ssize(archive.parts()); ++index) {
-    const MeshPart& part = archive.parts()[index];
-    if (std::ranges::none_of(part.channels, is_wanted, &ChannelPlace::field)) {
-      continue;
+    if (std::ranges::any_of(archive.parts()[index].channels, [&](ChannelPlace at) { return is_wanted(at.field); })) {
+      parts_.emplace_back(index, host_);
+      // A decoder hands an anchor on only within one part. A GPU has little to gain from that, and less memory.
+      if (decoders_.empty() || !device.is_cuda()) {
+        decoders_.emplace_back(archive, device);
+      }
     }
+  }
+}
 
-    decoder.decode_all(index, states, [&](const DecodedTiles& decoded) {
+void StateCursor::load(StateRange states, std::optional<StateRange> next) {
+  loaded_ = {0, -1};
+  const FileId file = archive_.file_of(states.first);
+  records_ = archive_.records(file);
+  records_.erase(records_.begin(), records_.begin() + (states.first - archive_.states_in(file).first));
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    LoadedPart& part = parts_[index];
+    const MeshPart& mesh = archive_.parts()[part.index];
+    part.buffer = {.states = states.count(), .channels = mesh.channel_count(), .cells = mesh.tiling.tile_cells()};
+    part.values.resize(mesh.tiling.tile_count() * part.buffer.tile_stride());
+    part.buffer.values = part.values.data();
+
+    std::vector<TileRequest> requests{{{states, all_tiles(mesh.tiling)}, part.index}};
+    if (next && decoders_.size() == parts_.size()) {
+      requests.push_back({{*next, requests[0].tiles}, part.index});
+    }
+    TileDecoder& decoder = decoders_[index % decoders_.size()];
+    decoder.announce(requests);
+    std::vector<float> downloaded;
+    decoder.decode_all(part.index, states, [&](const DecodedTiles& decoded) {
       const float* values = decoded.values;
-      if (device.is_cuda()) {
-        downloaded.resize((decoded.count - 1) * decoded.tile_stride + restored.size() * decoded.state_stride);
-        device.download(downloaded.data(), values, downloaded.size() * sizeof(float));
+      if (device_.is_cuda()) {
+        downloaded.resize((decoded.count - 1) * decoded.tile_stride + part.buffer.tile_stride());
+        device_.download(downloaded.data(), values, downloaded.size() * sizeof(float));
         values = downloaded.data();
       }
-      parallel_for(restored.size(), device.threads(), [&](std::size_t state) {
-        for (std::size_t slot = 0; slot < decoded.count; ++slot) {
-          restored[state].values.scatter(part, static_cast<int>(decoded.first_slot + slot),
-                                         values + slot * decoded.tile_stride + state * decoded.state_stride);
-        }
+      parallel_for(decoded.count, host_.threads(), [&](std::size_t slot) {
+        std::copy_n(values + slot * decoded.tile_stride, part.buffer.tile_stride(),
+                    part.buffer.values + part.buffer.plane(decoded.first_slot + slot, 0, 0));
       });
     });
   }
-  parallel_for(restored.size(), device.threads(),
-               [&](std::size_t index) { apply_corrections(restored[index].record, restored[index].values); });
-  return restored;
+  loaded_ = states;
+}
+
+const RestoredState& StateCursor::at(int state) {
+  if (state == restored_.state) {
+    return restored_;
+  }
+  if (state < loaded_.first || state > loaded_.last) {
+    const int last = archive_.states_in(archive_.file_of(state)).last;
+    load({state, last}, last < archive_.manifest().anchor_states.back()
+                            ? std::optional(archive_.states_in(archive_.file_of(last + 1)))
+                            : std::nullopt);
+  }
+  restored_.state = state;
+  restored_.record = records_[state - loaded_.first];
+  DumpValues& values = restored_.values;
+  for (int field = 0; field < std::ssize(values.fields); ++field) {
+    values.fields[field].resize(
+        restored_.record.fields[field] && is_wanted(field) ? values.layout.bytes_of(values.layout.fields[field]) : 0);
+  }
+  for (const LoadedPart& part : parts_) {
+    const MeshPart& mesh = archive_.parts()[part.index];
+    // Tiles that are neighbours in a row share cache lines of the dump, so one thread takes them all.
+    const int columns = mesh.tiling.tiles_along(0);
+    parallel_for(mesh.tiling.tile_count() / columns, host_.threads(), [&](std::size_t row) {
+      for (int tile = static_cast<int>(row) * columns, end = tile + columns; tile < end; ++tile) {
+        values.scatter(mesh, tile, part.buffer.values + part.buffer.plane(tile, state - loaded_.first, 0));
+      }
+    });
+  }
+  apply_corrections(restored_.record, values);
+  return restored_;
+}
+
+std::vector<RestoredState> restore_states(const Archive& archive, StateRange states, Device& device) {
+  StateCursor cursor(archive, device);
+  cursor.load(states);
+  return transformed(std::views::iota(states.first, states.last + 1), [&](int state) { return cursor.at(state); });
 }
 
 RestoredState restore_last_state(const Archive& archive, Device& device) {
   const int last = archive.manifest().anchor_states.back();
   return std::move(restore_states(archive, {last, last}, device)[0]);
-}
-
-const RestoredState& StateCursor::at(int state) {
-  if (restored_.empty() || state < restored_.front().state || state > restored_.back().state) {
-    restored_.clear();
-    restored_ = restore_states(archive_, {state, archive_.states_in(archive_.file_of(state)).last}, device_, wanted_);
-  }
-  return restored_[state - restored_.front().state];
 }
 
 DecodeSummary decode_archive(const Archive& archive, const fs::path& folder, const DecodeRequest& request,
@@ -161,19 +198,25 @@ DecodeSummary decode_archive(const Archive& archive, const fs::path& folder, con
   DecodeSummary summary;
   std::set<fs::path> names;
   std::set<std::string> faults;
+  std::vector<StateRange> loads;
   for (const FileId file : archive.files()) {
     const StateRange states{std::max(archive.states_in(file).first, chosen.first),
                             std::min(archive.states_in(file).last, chosen.last)};
-    if (states.count() < 1 || (request.anchors_only && !file.is_anchor)) {
-      continue;
+    if (states.count() > 0 && (file.is_anchor || !request.anchors_only)) {
+      loads.push_back(states);
     }
-    std::vector<RestoredState> restored;
+  }
+  StateCursor cursor(archive, device, wanted);
+  for (std::size_t load = 0; load < loads.size(); ++load) {
+    const StateRange states = loads[load];
     try {
-      restored = restore_states(archive, states, device, wanted);
+      cursor.load(states, load + 1 < loads.size() ? std::optional(loads[load + 1]) : std::nullopt);
     } catch (const InputError& fault) {
       faults.insert(fault.what());
+      continue;
     }
-    for (const RestoredState& state : restored) {
+    for (int number = states.first; number <= states.last; ++number) {
+      const RestoredState& state = cursor.at(number);
       const fs::path path = unique_path(archive, state, folder, names);
       if (fs::exists(path) && !request.overwrite) {
         if (is_already_written(path, format, state.values, device.threads())) {

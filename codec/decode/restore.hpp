@@ -1,7 +1,6 @@
 #pragma once
 
-#include "codec/format/archive.hpp"
-#include "kernels/platform/device.hpp"
+#include "codec/decode/tile_decoder.hpp"
 
 namespace slowlight {
 
@@ -11,26 +10,43 @@ struct RestoredState {
   DumpValues values;
 };
 
-/// Decodes some states of one file into the form of their dumps. Fields that `wanted` says no to stay empty.
-std::vector<RestoredState> restore_states(const Archive& archive, StateRange states, Device& device,
-                                          const std::vector<bool>& wanted = {});
-RestoredState restore_last_state(const Archive& archive, Device& device);
-
-/// Gives states in rising order, with one file's in memory at a time.
+/// Gives states in the form of their dumps, with one file's in memory at a time. It is fastest in rising order.
 class StateCursor {
  public:
-  StateCursor(const Archive& archive, Device& device, std::vector<bool> wanted = {})
-      : archive_(archive), device_(device), wanted_(std::move(wanted)) {}
+  /// Fields that `wanted` says no to stay empty.
+  StateCursor(const Archive& archive, Device& device, std::vector<bool> wanted = {});
 
-  /// Valid until the next call.
+  /// Decodes some states of one file. `next` are those that the following call will name, if any.
+  void load(StateRange states, std::optional<StateRange> next = {});
+  /// Loads the rest of its file if need be. Valid until the next call.
   const RestoredState& at(int state);
 
  private:
+  /// A part that has a wanted field, and its tiles through the loaded states.
+  struct LoadedPart {
+    LoadedPart(int part, Device& host) : index(part), values(host) {}
+
+    int index;
+    DeviceArray<float> values;
+    GroupBuffer buffer{};
+  };
+
+  bool is_wanted(int field) const { return wanted_.empty() || wanted_[field]; }
+
   const Archive& archive_;
   Device& device_;
+  Device host_;
   std::vector<bool> wanted_;
-  std::vector<RestoredState> restored_;
+  std::deque<TileDecoder> decoders_;
+  std::deque<LoadedPart> parts_;
+  StateRange loaded_{0, -1};
+  std::vector<StateRecord> records_;  ///< of the loaded states
+  RestoredState restored_;
 };
+
+/// Some states of one file.
+std::vector<RestoredState> restore_states(const Archive& archive, StateRange states, Device& device);
+RestoredState restore_last_state(const Archive& archive, Device& device);
 
 struct DecodeRequest {
   std::optional<double> from_tg, to_tg;
