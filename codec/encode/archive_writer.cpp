@@ -1,7 +1,6 @@
 #include "codec/encode/archive_writer.hpp"
 
 #include <fmt/format.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <cstring>
@@ -12,8 +11,6 @@
 #include "base/text.hpp"
 #include "codec/decode/tile_decoder.hpp"
 #include "codec/encode/choose_coding.hpp"
-#include "codec/encode/choose_steps.hpp"
-#include "codec/encode/tile_quantizer.hpp"
 #include "codec/encode/unit_encoder.hpp"
 #include "codec/encode/unlisted_files.hpp"
 #include "codec/format/scale_regions.hpp"
@@ -149,9 +146,13 @@ void ArchiveWriter::count_bad_cells(int state, double time_tg) {
         zeros[cell] += 0 * values[channel * buffer.cells + cell];
       }
     }
+    const auto is_bad = [&](int cell) { return !(std::min(values[cell], values[buffer.cells + cell]) > zeros[cell]); };
+    int found = 0;  // counted first, since that vectorizes
     for (int cell = 0; cell < buffer.cells; ++cell) {
-      if (!(std::min(values[cell], values[buffer.cells + cell]) > zeros[cell]) &&
-          tiling.place_of(tiling.cell_at(static_cast<int>(tile), cell)).second == cell) {
+      found += is_bad(cell) ? 1 : 0;
+    }
+    for (int cell = 0; cell < buffer.cells && found > 0; ++cell) {
+      if (is_bad(cell) && tiling.place_of(tiling.cell_at(static_cast<int>(tile), cell)).second == cell) {
         bad[tile].push_back(cell);
       }
     }
@@ -217,13 +218,7 @@ EncodedFile ArchiveWriter::encode_inner_states() {
     PartCoding coding = choose_coding(group);
     DeviceCoding device_coding(host_);
     device_coding.assign(manifest_.settings, group.part, coding, header.steps);
-    choose_steps(group, coding, device_coding);
-    std::vector<TileQuantizer> quantizers(group.threads, TileQuantizer(group, device_coding));
-    parallel_for(group.tiles(), group.threads, [&](std::size_t tile) {
-      quantizers[omp_get_thread_num()].quantize(static_cast<int>(tile));
-      quantizers[omp_get_thread_num()].commit(static_cast<int>(tile));
-    });
-    EncodedPart encoded = encode_codes(group.buffer, header.steps, group.tiles(), group.threads);
+    EncodedPart encoded = encode_codes(group, coding, device_coding);
     file.add_part({std::move(coding), std::move(encoded.frequencies)}, std::move(encoded.units));
   }
   return file;

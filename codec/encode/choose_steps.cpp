@@ -1,13 +1,10 @@
 #include "codec/encode/choose_steps.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
 #include "base/parallel_for.hpp"
-#include "codec/encode/tile_quantizer.hpp"
 #include "codec/verify/field_quantities.hpp"
 #include "kernels/platform/simd_lanes.hpp"
 
@@ -134,10 +131,26 @@ __attribute__((flatten)) TileSurvey survey_tile(const PartGroup& group, const Ch
   return survey;
 }
 
+/// The squared errors in the rows that have been quantized.
+__attribute__((flatten)) PerQuantity measure_tile(const PartGroup& group, const TileQuantizer& quantizer, int tile) {
+  const GroupBuffer& buffer = group.buffer;
+  const auto owned = group.owned_cells(tile);
+  std::array<Real, kQuantities> sums;
+  sums.fill(0.F);
+  for (int state = 1; state + 1 < buffer.states; ++state) {
+    for (const int cell : quantizer.first_cells()) {
+      const Primitives truth = load_primitives(buffer.values + buffer.plane(tile, state, 0), buffer.cells, cell);
+      add_errors(truth, load_primitives(quantizer.decoded() + buffer.plane(0, state, 0), buffer.cells, cell),
+                 is_ordinary(truth) && load<Real>(&owned[cell]) > 0.F, sums);
+    }
+  }
+  return totals(sums);
+}
+
 class StepChooser {
  public:
   StepChooser(const PartGroup& group, const PartCoding& coding, const DeviceCoding& device_coding)
-      : group_(group), device_coding_(device_coding), surveys_(group.tiles()) {
+      : group_(group), surveys_(group.tiles()) {
     parallel_for(surveys_.size(), group.threads, [&](std::size_t tile) {
       surveys_[tile] = survey_tile(group, device_coding.channels().back(), static_cast<int>(tile));
     });
@@ -153,7 +166,7 @@ class StepChooser {
   }
 
   /// The model of the errors is rough, so trials correct it.
-  void choose() {
+  void choose(const StepTrial& run_trial) {
     constexpr int kMostTrials = 5;
     for (int trial = 0; trial < kMostTrials; ++trial) {
       const PerQuantity prices = find_prices();
@@ -161,9 +174,9 @@ class StepChooser {
       if (trial > 1 && !has_changed) {
         return;  // the steps that matter are already the finest
       }
-      const std::size_t stride = trial == 0 && surveys_.size() >= 100 ? 5 : 1;  // a sample is enough for a first look
-      const PerQuantity modelled = modelled_errors(prices, stride);
-      const PerQuantity measured = measure(stride);
+      const PerQuantity modelled = modelled_errors(prices);
+      // A sample is enough for a first look.
+      const PerQuantity measured = measure(run_trial, trial == 0 && surveys_.size() >= 20 ? 5 : 1);
       bool is_within = trial > 0;
       for (int quantity = 0; quantity < kQuantities; ++quantity) {
         is_within = is_within && measured[quantity] <= square(1.07) * allowed_[quantity];
@@ -194,10 +207,9 @@ class StepChooser {
     return steps;
   }
 
-  PerQuantity modelled_errors(const PerQuantity& prices, std::size_t stride) const {
+  PerQuantity modelled_errors(const PerQuantity& prices) const {
     PerQuantity errors{};
-    for (std::size_t tile = 0; tile < surveys_.size(); tile += stride) {
-      const TileSurvey& survey = surveys_[tile];
+    for (const TileSurvey& survey : surveys_) {
       const auto steps = steps_at(survey, prices);
       for (int channel = 0; channel < kChannels; ++channel) {
         const double variance = square(std::min(steps[channel], 1.3 * largest_steps_[channel])) / 12;
@@ -215,7 +227,7 @@ class StepChooser {
           allowed_[quantity] > 1e-200 ? static_cast<double>(surveys_.size()) / allowed_[quantity] / 100 : 0;
     }
     for (int round = 0; round < 30; ++round) {
-      const PerQuantity errors = modelled_errors(prices, 1);
+      const PerQuantity errors = modelled_errors(prices);
       for (int quantity = 0; quantity < kQuantities; ++quantity) {
         prices[quantity] *=
             clamp(std::pow(calibration_[quantity] * errors[quantity] / allowed_[quantity], 1.3), 0.1, 10);
@@ -239,35 +251,19 @@ class StepChooser {
     return has_changed;
   }
 
-  PerQuantity measure(std::size_t stride) const {
-    const GroupBuffer& buffer = group_.buffer;
-    std::vector<TileQuantizer> quantizers(group_.threads, TileQuantizer(group_, device_coding_));
-    std::vector<PerQuantity> by_tile((surveys_.size() + stride - 1) / stride);
-    parallel_for(by_tile.size(), group_.threads, [&](std::size_t index) {
-      const std::size_t tile = index * stride;
-      TileQuantizer& quantizer = quantizers[omp_get_thread_num()];
-      quantizer.quantize(static_cast<int>(tile));
-      const auto owned = group_.owned_cells(static_cast<int>(tile));
-      std::array<Real, kQuantities> sums;
-      sums.fill(0.F);
-      for (int state = 1; state + 1 < buffer.states; ++state) {
-        for (int cell = 0; cell < buffer.cells; cell += kLanes<Real>) {
-          const Primitives truth = load_primitives(buffer.values + buffer.plane(tile, state, 0), buffer.cells, cell);
-          add_errors(truth, load_primitives(quantizer.decoded() + buffer.plane(0, state, 0), buffer.cells, cell),
-                     is_ordinary(truth) && load<Real>(&owned[cell]) > 0.F, sums);
-        }
-      }
-      by_tile[index] = totals(sums);
-    });
+  PerQuantity measure(const StepTrial& run_trial, int row_stride) const {
+    std::vector<PerQuantity> by_tile(surveys_.size());
+    run_trial(row_stride,
+              [&](int tile, const TileQuantizer& quantizer) { by_tile[tile] = measure_tile(group_, quantizer, tile); });
     PerQuantity errors{};
     for (const PerQuantity& tile : by_tile) {
-      std::ranges::transform(errors, tile, errors.begin(), std::plus());
+      std::ranges::transform(errors, tile, errors.begin(),
+                             [&](double sum, double error) { return sum + row_stride * error; });
     }
     return errors;
   }
 
   const PartGroup& group_;
-  const DeviceCoding& device_coding_;
   std::vector<TileSurvey> surveys_;
   std::array<double, kChannels> largest_steps_{};
   PerQuantity allowed_{}, calibration_{};
@@ -275,12 +271,15 @@ class StepChooser {
 
 }  // namespace
 
-void choose_steps(const PartGroup& group, const PartCoding& coding, const DeviceCoding& device_coding) {
+void choose_steps(const PartGroup& group, const PartCoding& coding, const DeviceCoding& device_coding,
+                  const StepTrial& run_trial) {
   constexpr std::uint8_t kLargestStepCode = 16;
   std::fill_n(group.buffer.step_codes, static_cast<std::size_t>(group.tiles()) * group.buffer.channels,
               kLargestStepCode);
   if (coding.rules.back() == Rule::kVector && group.manifest.settings.cadence_share > 0) {
-    StepChooser(group, coding, device_coding).choose();
+    StepChooser(group, coding, device_coding).choose(run_trial);
+  } else {
+    run_trial(1, [](int, const TileQuantizer&) {});
   }
 }
 

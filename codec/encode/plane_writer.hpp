@@ -7,6 +7,15 @@
 
 namespace slowlight {
 
+/// How rANS codes one symbol in one context.
+struct SymbolCode {
+  std::uint64_t reciprocal;  ///< of the frequency
+  std::uint32_t most_state;  ///< that can take the symbol without first giving off a word
+  std::uint16_t start, other_slots;
+};
+/// [context][symbol]
+using CodingTable = std::vector<SymbolCode>;
+
 /// Turns planes of integers into the symbols and raw bits of one stream, which can then be counted or coded.
 class PlaneWriter {
  public:
@@ -17,19 +26,19 @@ class PlaneWriter {
   void add_plane(const std::int32_t* cells, const std::uint8_t* exact, int rows);
 
   void count_symbols(SymbolCounts& counts) const;
-  Unit encode(const std::vector<std::uint32_t>& coding_table) const;
+  Unit encode(const CodingTable& coding_table) const;
+  /// What a copy takes.
+  std::size_t bytes() const { return sizeof(*this) + 2 * (tokens_.size() + raw_words_.size()); }
 
-  /// start | frequency << 16, for [context][symbol]
-  static std::vector<std::uint32_t> coding_table(const SymbolFrequencies& frequencies);
+  static CodingTable coding_table(const SymbolFrequencies& frequencies);
 
  private:
-  void add_symbol(int coder, int context, int symbol) {
-    tokens_[token_count_++] = static_cast<std::uint16_t>((context * kSymbols + symbol) * kCoders + coder);
-  }
-  void add_raw_part(int symbol, std::uint32_t value);
+  struct PlaneSymbols;
+
+  void add_rows(const PlaneSymbols& plane, int rows);
+  void add_raw_parts(const PlaneSymbols& plane, int rows);
 
   std::vector<std::uint16_t> tokens_;  ///< a place in the tables, and a coder
-  std::size_t token_count_ = 0;
   Unit raw_words_;
   std::uint64_t pending_bits_ = 0;
   int pending_count_ = 0;

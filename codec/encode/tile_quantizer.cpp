@@ -21,20 +21,20 @@ struct Candidate {
   Mask<Real> is_allowed;
 };
 
-/// `limit` is the paper's largest code, or else the largest error in the working domain.
+/// `working` is the value in the working domain. `limit` is the paper's largest code, or else the largest error there.
 template <Rule TheRule>
-Candidate find_code(Real value, Real prediction, const Quantizer<Real>& quantizer, Real limit) {
+Candidate find_code(Real value, Real working, Real prediction, const Quantizer<Real>& quantizer, Real limit) {
   Real code = value;
   Mask<Real> is_allowed = has_working_value<TheRule>(value);
   if constexpr (TheRule == Rule::kSigned) {
     code = signed_place(value, quantizer.lattice_step) - signed_place(prediction, quantizer.lattice_step);
   } else if constexpr (is_paper(TheRule)) {
-    const Real steps = (to_working<TheRule>(value) - quantizer.line) / quantizer.step;
+    const Real steps = (working - quantizer.line) / quantizer.step;
     is_allowed = is_allowed && abs(steps) <= limit;
     code = nearbyint(steps) - expected_paper_code(prediction, quantizer.line, quantizer.step);
   } else if constexpr (TheRule != Rule::kWhole) {
     const Real per_step = 1.F / max(quantizer.step, 1e-37F);
-    const Real steps = (to_working<TheRule>(value) - prediction) * per_step;
+    const Real steps = (working - prediction) * per_step;
     const Real size = floor(abs(steps) + (1.F - clamp(limit * per_step, 0.5F, kDeadZone)));
     code = select(steps < 0.F, -size, size);
   }
@@ -43,106 +43,170 @@ Candidate find_code(Real value, Real prediction, const Quantizer<Real>& quantize
   return {select(is_allowed, floor(code) + 0.F, Real(0.F)), is_allowed};
 }
 
+/// What the stages of one step pass on about a run of cells.
+template <int Count>
+struct Run {
+  std::array<Real, Count> working, prediction, allowed, code;
+  std::array<Quantizer<Real>, Count> quantizer;
+  std::array<Mask<Real>, Count> is_allowed;
+};
+
+/// As PlaneWriter takes it.
+struct CodePlane {
+  std::array<std::int32_t, kMostTileCells> cells;
+  std::array<std::uint8_t, kMostTileCells / kRowCells> exact{};
+
+  void keep_exactly(int first, Mask<Real> is_exact, Real value) {
+    const auto flags = per_lane_flags<Real>(is_exact);
+    const auto values = per_lane(value);
+    for (int lane = 0; lane < kLanes<Real>; ++lane) {
+      if (const int cell = first + lane; flags[lane]) {
+        cells[cell] = std::bit_cast<std::int32_t>(values[lane]);
+        exact[cell / kRowCells] |= 1U << cell % kRowCells;
+      }
+    }
+  }
+};
+
 }  // namespace
 
 TileQuantizer::TileQuantizer(const PartGroup& group, const DeviceCoding& coding)
     : group_(group),
       coding_(coding),
       decoded_(group.buffer.tile_stride()),
-      codes_(decoded_.size()),
-      working_(std::size_t{3} * group.buffer.states * kLanes<Real>),
-      exact_(decoded_.size() / kRowCells) {}
+      working_(GroupBuffer{.states = group.buffer.states, .channels = 3, .cells = group.buffer.cells}.tile_stride()) {}
 
 template <Rule TheRule>
-void TileQuantizer::quantize_cells(const ChannelCoding& coding, int tile, int cell, const float* owned) {
+__attribute__((flatten)) void TileQuantizer::quantize_channel(const ChannelCoding& coding, int tile, const float* owned,
+                                                              std::span<PlaneWriter> streams) {
   using Quantizers = CellQuantizers<TheRule, Real>;
   using Values = typename Quantizers::Values;
   constexpr int kCount = Quantizers::kCount;
-  const GroupBuffer& buffer = group_.buffer;
+  const GroupBuffer buffer = group_.buffer;
+  const GroupBuffer working{
+      .values = working_.data(), .states = buffer.states, .channels = kCount, .cells = buffer.cells};
   const CodecSettings& settings = group_.manifest.settings;
-  const Quantizers quantizers(coding, tile, cell, buffer.step_codes + static_cast<std::size_t>(tile) * buffer.channels);
-  const float* values = decoded_.data();
-  const auto offset = [&](int state, int component) {
-    return buffer.plane(0, state, coding.channel + component) + cell;
-  };
-  const auto working = [&](int state, int component) { return &working_[(state * kCount + component) * kLanes<Real>]; };
   const float bound = kBoundMargin * static_cast<float>(settings.bound);
   const auto largest_code = static_cast<float>(paper_quantizer(settings, group_.part, coding.channel).largest_code());
+  const auto values_of = [&](int state) { return buffer.values + buffer.plane(tile, state, coding.channel); };
+  const auto working_of = [&](int state) { return working.values + working.plane(0, state, 0); };
+  const auto load_values = [&](const float* planes, int cell) {
+    Values values;
+    for (int component = 0; component < kCount; ++component) {
+      values[component] = load<Real>(planes + component * buffer.cells + cell);
+    }
+    return values;
+  };
 
-  Values first;
-  Values last;
-  for (int component = 0; component < kCount; ++component) {
-    first[component] = to_working<TheRule>(load<Real>(values + offset(0, component)));
-    last[component] = to_working<TheRule>(load<Real>(values + offset(buffer.states - 1, component)));
-    store(working(0, component), first[component]);
-    store(working(buffer.states - 1, component), last[component]);
-  }
-  for (const PredictionStep& step : group_.steps) {
-    Values value;
-    Values prediction;
-    for (int component = 0; component < kCount; ++component) {
-      value[component] = load<Real>(values + offset(step.target, component));
-      prediction[component] = predict<Real>(step, [&](int state) { return load<Real>(working(state, component)); });
-    }
-    const Mask<Real> matters = load<Real>(owned) > (group_.is_present[step.target] ? 0.F : 1.F);
-    const auto quantizer = quantizers.at(step, prediction, first, last);
-    Real size = abs(value[0]);
-    if constexpr (TheRule == Rule::kVector) {
-      // A length that is not finite bounds nothing.
-      const Mask<Real> is_finite = abs(value[0]) + abs(value[1]) + abs(value[2]) < 1e25F;
-      size = select(is_finite, weighted_length(value, quantizers.weights()), Real(0.F));
-    }
-    for (int component = 0; component < kCount; ++component) {
-      const Real allowed = TheRule == Rule::kVector ? bound * size / quantizers.weights()[component] : bound * size;
-      const Real limit = is_paper(TheRule)       ? Real(largest_code)
-                         : TheRule == Rule::kLog ? Real(0.5F * coding.largest_step)
-                                                 : 0.99F * allowed;
-      const Candidate candidate =
-          find_code<TheRule>(value[component], prediction[component], quantizer[component], limit);
-      const Real code = select(matters, candidate.code, Real(0.F));
-      Real reached = apply_code<TheRule>(prediction[component], code, quantizer[component]);
-      Real result = to_value<TheRule>(reached);
-      const Mask<Real> is_close =
-          is_paper(TheRule) ? result == result : abs(result - value[component]) <= allowed && allowed > 1e-36F;
-      const Mask<Real> may_differ =
-          candidate.is_allowed && is_close && abs(value[component]) > (TheRule == Rule::kWhole ? 1e38F : 0.F);
-      const Mask<Real> is_exact = matters && !may_differ && !same_bits(result, value[component]);
-      const std::size_t at = offset(step.target, component);
-      if (any(is_exact)) {
-        reached = select(is_exact, to_working<TheRule>(value[component]), reached);
-        result = select(is_exact, value[component], result);
-        const auto flags = per_lane_flags<Real>(is_exact);
-        for (int lane = 0; lane < kLanes<Real>; ++lane) {
-          exact_[at / kRowCells] |= (flags[lane] ? 1U : 0U) << (cell + lane) % kRowCells;
-        }
+  const std::span<const int> first_cells = first_cells_;
+  std::vector<Quantizers> quantizers;
+  quantizers.reserve(first_cells.size());
+  for (const int cell : first_cells) {
+    quantizers.emplace_back(coding, tile, cell, buffer.step_codes + static_cast<std::size_t>(tile) * buffer.channels);
+    for (const int anchor : {0, buffer.states - 1}) {
+      for (int at = cell; at < kCount * buffer.cells; at += buffer.cells) {
+        store(working_of(anchor) + at, to_working<TheRule>(load<Real>(values_of(anchor) + at)));
       }
-      store(working(step.target, component), reached);
-      store(&decoded_[at], result);
-      store(&codes_[at], select(is_exact, value[component], code));
     }
   }
-}
 
-__attribute__((flatten)) void TileQuantizer::quantize(int tile) {
-  // Copied in one sweep, since reading the group state by state would miss the cache every time.
-  std::copy_n(group_.buffer.values + group_.buffer.plane(tile, 0, 0), decoded_.size(), decoded_.begin());
-  std::ranges::fill(exact_, 0);
-  const auto owned = group_.owned_cells(tile);
-  for (const ChannelCoding& coding : coding_.channels()) {
-    with_rule(coding.rule, [&]<Rule TheRule>() {
-      for (int cell = 0; cell < group_.buffer.cells; cell += kLanes<Real>) {
-        quantize_cells<TheRule>(coding, tile, cell, &owned[cell]);
+  // A cell's work is one long chain. It is cut into stages over the whole plane, so that the cells overlap.
+  std::array<Run<kCount>, kMostTileCells / kLanes<Real>> runs;
+  const auto for_each_run = [&](const auto& stage) {
+    for (std::size_t index = 0; index < first_cells.size(); ++index) {
+      stage(runs[index], first_cells[index], quantizers[index]);
+    }
+  };
+  for (std::size_t index = 0; index < group_.steps.size(); ++index) {
+    const PredictionStep step = group_.steps[index];
+    const float* values = values_of(step.target);
+    const float* next_values = values_of(group_.steps[std::min(index + 1, group_.steps.size() - 1)].target);
+    float* reached = working_of(step.target);
+    float* decoded = decoded_.data() + buffer.plane(0, step.target, coding.channel);
+    const float least_owned = group_.is_present[step.target] ? 0.F : 1.F;
+    const auto matters = [&](int cell) { return load<Real>(owned + cell) > least_owned; };
+
+    for_each_run([&](Run<kCount>& run, int cell, const Quantizers& of_run) {
+      for (int component = 0; component < kCount; ++component) {
+        const int at = component * buffer.cells + cell;
+        prefetch(next_values + at);
+        run.prediction[component] = predict<Real>(step, [&](int state) { return load<Real>(working_of(state) + at); });
+      }
+      run.quantizer = of_run.at(step, run.prediction, load_values(working_of(0), cell),
+                                load_values(working_of(buffer.states - 1), cell));
+    });
+    for_each_run([&](Run<kCount>& run, int cell, const Quantizers& of_run) {
+      const Values value = load_values(values, cell);
+      Real size = abs(value[0]);
+      if constexpr (TheRule == Rule::kVector) {
+        // A length that is not finite bounds nothing.
+        const Mask<Real> is_finite = abs(value[0]) + abs(value[1]) + abs(value[2]) < 1e25F;
+        size = select(is_finite, weighted_length(value, of_run.weights()), Real(0.F));
+      }
+      for (int component = 0; component < kCount; ++component) {
+        run.allowed[component] = TheRule == Rule::kVector ? bound * size / of_run.weights()[component] : bound * size;
+        run.working[component] = to_working<TheRule>(value[component]);
       }
     });
+    for (int component = 0; component < kCount; ++component) {
+      const int plane = component * buffer.cells;
+      CodePlane codes;
+      for_each_run([&](Run<kCount>& run, int cell, const Quantizers&) {
+        const Real limit = is_paper(TheRule)       ? Real(largest_code)
+                           : TheRule == Rule::kLog ? Real(0.5F * coding.largest_step)
+                                                   : 0.99F * run.allowed[component];
+        const Candidate candidate = find_code<TheRule>(load<Real>(values + plane + cell), run.working[component],
+                                                       run.prediction[component], run.quantizer[component], limit);
+        run.code[component] = select(matters(cell), candidate.code, Real(0.F));
+        run.is_allowed[component] = candidate.is_allowed;
+      });
+      for_each_run([&](Run<kCount>& run, int cell, const Quantizers&) {
+        const Real value = load<Real>(values + plane + cell);
+        const Real allowed = run.allowed[component];
+        Real working_result =
+            apply_code<TheRule>(run.prediction[component], run.code[component], run.quantizer[component]);
+        Real result = to_value<TheRule>(working_result);
+        const Mask<Real> is_close =
+            is_paper(TheRule) ? result == result : abs(result - value) <= allowed && allowed > 1e-36F;
+        const Mask<Real> may_differ =
+            run.is_allowed[component] && is_close && abs(value) > (TheRule == Rule::kWhole ? 1e38F : 0.F);
+        const Mask<Real> is_exact = matters(cell) && !may_differ && !same_bits(result, value);
+        truncated(run.code[component]).store_unaligned(&codes.cells[cell]);
+        if (any(is_exact)) [[unlikely]] {
+          working_result = select(is_exact, run.working[component], working_result);
+          result = select(is_exact, value, result);
+          codes.keep_exactly(cell, is_exact, value);
+        }
+        store(reached + plane + cell, working_result);
+        store(decoded + plane + cell, result);
+      });
+      if (!streams.empty()) {
+        streams[coding.channel + component].add_plane(codes.cells.data(), codes.exact.data(), buffer.cells / kRowCells);
+      }
+    }
   }
 }
 
-void TileQuantizer::commit(int tile) const {
-  const GroupBuffer& buffer = group_.buffer;
-  const std::size_t begin = buffer.plane(0, 1, 0);
-  const std::size_t count = buffer.plane(0, buffer.states - 1, 0) - begin;
-  std::copy_n(&codes_[begin], count, buffer.values + buffer.plane(tile, 1, 0));
-  std::copy_n(&exact_[begin / kRowCells], count / kRowCells, buffer.exact + buffer.plane(tile, 1, 0) / kRowCells);
+void TileQuantizer::quantize_rows(int tile, int row_stride, std::span<PlaneWriter> streams) {
+  first_cells_.clear();
+  for (int cell = 0; cell < group_.buffer.cells; cell += kLanes<Real>) {
+    if ((cell / kRowCells + tile) % row_stride == 0) {
+      first_cells_.push_back(cell);
+    }
+  }
+  const auto owned = group_.owned_cells(tile);
+  for (const ChannelCoding& coding : coding_.channels()) {
+    with_rule(coding.rule, [&]<Rule TheRule>() { quantize_channel<TheRule>(coding, tile, owned.data(), streams); });
+  }
 }
+
+void TileQuantizer::quantize(int tile, std::span<PlaneWriter> streams) {
+  for (std::size_t channel = 0; channel < streams.size(); ++channel) {
+    streams[channel].add_bits(group_.buffer.step_codes[tile * streams.size() + channel], kStepCodeBits);
+  }
+  quantize_rows(tile, 1, streams);
+}
+
+void TileQuantizer::sample(int tile, int row_stride) { quantize_rows(tile, row_stride, {}); }
 
 }  // namespace slowlight

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codec/encode/part_group.hpp"
+#include "codec/encode/plane_writer.hpp"
 
 namespace slowlight {
 
@@ -10,20 +11,25 @@ class TileQuantizer {
  public:
   TileQuantizer(const PartGroup& group, const DeviceCoding& coding);
 
-  void quantize(int tile);
-  /// What the inner states will decode to, as [state][channel][cell].
+  /// Writes a stream for each channel.
+  void quantize(int tile, std::span<PlaneWriter> streams);
+  /// Only finds what one row in `row_stride` will decode to.
+  void sample(int tile, int row_stride);
+
+  /// The first of each run of lanes that was quantized.
+  const std::vector<int>& first_cells() const { return first_cells_; }
+  /// What those cells of the inner states will decode to, as [state][channel][cell].
   const float* decoded() const { return decoded_.data(); }
-  /// Replaces the tile's values in the group's buffer with its codes.
-  void commit(int tile) const;
 
  private:
+  void quantize_rows(int tile, int row_stride, std::span<PlaneWriter> streams);
   template <Rule TheRule>
-  void quantize_cells(const ChannelCoding& coding, int tile, int cell, const float* owned);
+  void quantize_channel(const ChannelCoding& coding, int tile, const float* owned, std::span<PlaneWriter> streams);
 
   const PartGroup& group_;
   const DeviceCoding& coding_;
-  std::vector<float> decoded_, codes_, working_;
-  std::vector<std::uint8_t> exact_;
+  std::vector<int> first_cells_;
+  std::vector<float> decoded_, working_;
 };
 
 }  // namespace slowlight

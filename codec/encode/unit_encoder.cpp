@@ -7,43 +7,12 @@
 #include <limits>
 
 #include "base/parallel_for.hpp"
+#include "codec/encode/choose_steps.hpp"
+#include "codec/encode/tile_quantizer.hpp"
 #include "kernels/platform/simd_lanes.hpp"
 
 namespace slowlight {
 namespace {
-
-/// `fill(tile, stream, writer)` is called twice: to learn the symbols' frequencies, and to code them.
-template <class Fill>
-EncodedPart encode_streams(int tiles, int streams_per_unit, int threads, const Fill& fill) {
-  struct alignas(128) Workspace {
-    PlaneWriter writer;
-    SymbolCounts counts = SymbolCounts(kTableEntries);
-  };
-  std::vector<Workspace> workspaces(threads);
-  const auto for_each_stream = [&](std::size_t tile, const auto& use) {
-    Workspace& workspace = workspaces[omp_get_thread_num()];
-    for (int stream = 0; stream < streams_per_unit; ++stream) {
-      workspace.writer.clear();
-      fill(tile, stream, workspace.writer);
-      use(workspace);
-    }
-  };
-  parallel_for(tiles, threads, [&](std::size_t tile) {
-    for_each_stream(tile, [](Workspace& workspace) { workspace.writer.count_symbols(workspace.counts); });
-  });
-  SymbolCounts counts(kTableEntries);
-  for (const Workspace& workspace : workspaces) {
-    std::ranges::transform(counts, workspace.counts, counts.begin(), std::plus());
-  }
-  EncodedPart part{to_frequencies(counts), std::vector<Unit>(tiles)};
-  const std::vector<std::uint32_t> table = PlaneWriter::coding_table(part.frequencies);
-  parallel_for(tiles, threads, [&](std::size_t tile) {
-    std::vector<Unit> streams;
-    for_each_stream(tile, [&](Workspace& workspace) { streams.push_back(workspace.writer.encode(table)); });
-    part.units[tile] = join_streams(streams);
-  });
-  return part;
-}
 
 /// A plane, after three sheets of zeros so that filters may reach back from any cell.
 struct PaddedPlane {
@@ -134,38 +103,42 @@ EncodedPart encode_anchor(const GroupBuffer& buffer, int state, int tiles, int t
       return AnchorCell<Real>{value, distance_from(prediction, value)};
     });
   });
-  return encode_streams(tiles, 1, threads, [&](std::size_t tile, int /*stream*/, PlaneWriter& writer) {
+  const auto fill = [&](std::size_t tile, std::span<PlaneWriter> writers) {
     for (std::size_t plane = tile * buffer.channels; plane < (tile + 1) * buffer.channels; ++plane) {
       for (const int filter : filters[plane]) {
-        writer.add_bits(filter, kFilterBits);
+        writers[0].add_bits(filter, kFilterBits);
       }
       std::array<std::int32_t, kMostTileCells> cells;
       std::memcpy(cells.data(), &distances[plane * buffer.cells], buffer.cells * sizeof(float));
-      writer.add_plane(cells.data(), nullptr, rows);
+      writers[0].add_plane(cells.data(), nullptr, rows);
     }
-  });
+  };
+  PartStreams streams(tiles, 1, threads);
+  streams.count(fill);
+  return streams.encode(fill);
 }
 
-EncodedPart encode_codes(const GroupBuffer& buffer, const std::vector<PredictionStep>& steps, int tiles, int threads) {
-  return encode_streams(tiles, buffer.channels, threads, [&](std::size_t tile, int channel, PlaneWriter& writer) {
-    writer.add_bits(buffer.step_codes[tile * buffer.channels + channel], kStepCodeBits);
-    for (const PredictionStep& step : steps) {
-      const std::size_t first = buffer.plane(tile, step.target, channel);
-      const float* plane = buffer.values + first;
-      const std::uint8_t* exact = buffer.exact + first / kRowCells;
-      std::array<std::int32_t, kMostTileCells> cells;
-      for (int cell = 0; cell < buffer.cells; cell += kLanes<Simd<float>>) {
-        std::ranges::copy(to_ints(load<Simd<float>>(plane + cell)), &cells[cell]);
-      }
-      for (int row = 0; row < buffer.cells / kRowCells; ++row) {
-        for (unsigned bits = exact[row]; bits != 0; bits &= bits - 1) {
-          const int cell = row * kRowCells + std::countr_zero(bits);
-          cells[cell] = std::bit_cast<std::int32_t>(plane[cell]);
-        }
-      }
-      writer.add_plane(cells.data(), exact, buffer.cells / kRowCells);
+EncodedPart encode_codes(const PartGroup& group, const PartCoding& coding, const DeviceCoding& device_coding) {
+  std::vector<TileQuantizer> quantizers(group.threads, TileQuantizer(group, device_coding));
+  const auto fill = [&](int tile, std::span<PlaneWriter> writers) {
+    quantizers[omp_get_thread_num()].quantize(tile, writers);
+  };
+  PartStreams streams(group.tiles(), group.buffer.channels, group.threads);
+  // Any trial of all cells may be the last, so its symbols are counted and kept.
+  choose_steps(group, coding, device_coding, [&](int row_stride, const TileInspector& inspect) {
+    if (row_stride == 1) {
+      streams.count([&](int tile, std::span<PlaneWriter> writers) {
+        fill(tile, writers);
+        inspect(tile, quantizers[omp_get_thread_num()]);
+      });
+      return;
     }
+    parallel_for(group.tiles(), group.threads, [&](std::size_t tile) {
+      quantizers[omp_get_thread_num()].sample(static_cast<int>(tile), row_stride);
+      inspect(static_cast<int>(tile), quantizers[omp_get_thread_num()]);
+    });
   });
+  return streams.encode(fill);
 }
 
 }  // namespace slowlight

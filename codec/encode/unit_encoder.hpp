@@ -1,19 +1,14 @@
 #pragma once
 
-#include "codec/encode/plane_writer.hpp"
-#include "codec/kernels/group_view.hpp"
+#include "codec/encode/part_group.hpp"
+#include "codec/encode/part_streams.hpp"
 
 namespace slowlight {
-
-struct EncodedPart {
-  SymbolFrequencies frequencies;
-  std::vector<Unit> units;
-};
 
 /// Packs one state of the buffer exactly.
 EncodedPart encode_anchor(const GroupBuffer& buffer, int state, int tiles, int threads);
 
-/// Packs the codes that the buffer's inner states hold.
-EncodedPart encode_codes(const GroupBuffer& buffer, const std::vector<PredictionStep>& steps, int tiles, int threads);
+/// Chooses the steps of the group's inner states, and packs their codes.
+EncodedPart encode_codes(const PartGroup& group, const PartCoding& coding, const DeviceCoding& device_coding);
 
 }  // namespace slowlight
