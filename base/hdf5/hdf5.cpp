@@ -86,7 +86,7 @@ std::int64_t check(std::int64_t status, const std::string& action) {
 
 void read_dataset(hid_t dataset, const std::string& name, hid_t type, void* target) {
   const Handle transfer(H5Pcreate(H5P_DATASET_XFER), "read " + name);
-  H5Pset_buffer(transfer, kScratchBytes, nullptr, nullptr);
+  H5Pset_buffer(transfer, std::max(kScratchBytes, H5Tget_size(type)), nullptr, nullptr);
   try {
     check(H5Dread(dataset, type, H5S_ALL, H5S_ALL, transfer, target), "read " + name);
   } catch (const Error&) {
