@@ -86,7 +86,7 @@ struct PaintRays {
         1.18947F, 0.003155F, 1.22945F,  0.001522F, 1.26938F,  0.F};
     // With a field of unit strength along the normal, the plasma's angles are those of the disc.
     const Fluid<float> fluid{.field_strength = 1, .velocity = disc_velocity(job.analytic, point), .field = {0, 1, 0}};
-    const LocalPlasma<float> seen = local_plasma<float>(job.spacetime, ray, point, {.theta_by_x2 = 1}, fluid);
+    const LocalPlasma<float> seen = local_plasma<float>({job.spacetime, ray, point}, ray, {.theta_by_x2 = 1}, fluid);
     const auto [brightness, share] =
         interpolate_rows<float, 2>(kBrightnessAndPolarization.data(), kAngles, abs(seen.field_along) * (kAngles - 1));
     const float y = min(photon_energy * seen.blueshift / (kHardening * disc_temperature(point.radius)), 1e3F);
