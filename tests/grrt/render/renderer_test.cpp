@@ -88,10 +88,13 @@ TEST(Renderer, DividesItsLargestStagesToFitABudgetAndChangesNoBit) {
   const Resolved model = resolve(config, source->catalog());
   std::optional<Renderer> renderer(std::in_place, *source, device);
   MemoryPlan plan = renderer->plan({model.timeline, {view_of(model.config)}});
-  while (plan.most_stage_tiles == SIZE_MAX) {
+  // The plan counts the process's own size, which may shrink meanwhile.
+  for (int attempt = 0; attempt < 5 && plan.most_stage_tiles == SIZE_MAX; ++attempt) {
     renderer.emplace(*source, device, MemoryBudget{MemoryBudget::Kind::kFixed, charged_bytes(plan, device) - kMiB});
+    renderer->trust_budget();
     plan = renderer->plan({model.timeline, {view_of(model.config)}});
   }
+  ASSERT_LT(plan.most_stage_tiles, SIZE_MAX);
   EXPECT_EQ(plan.passes(), 1);
   std::vector<Frame> frames;
   renderer->render_in_order([&](std::vector<Frame>&& views) { frames.push_back(std::move(views[0])); }, silent);
