@@ -13,3 +13,6 @@ endforeach()
 foreach(list plasma/plasma transfer/analytic)
   slowlight_add_kernels(slowlight_kernels ${list}_kernels.cpp FAST)
 endforeach()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # it spills less of this kernel, though no less of the others
+  set_property(SOURCE transfer/plain_kernels.cpp APPEND PROPERTY COMPILE_OPTIONS -fira-algorithm=priority)
+endif()
