@@ -220,14 +220,16 @@ void Round::sweep(const std::vector<Stage>& stages, const TileNeeds& needs, Pass
 
 std::map<int, FrameEffort> Round::render(const FrameSink& sink, RenderStatistics& statistics, Reporter& reporter,
                                          const std::string& activity) {
+  for (ViewState& view_state : view_states_) {
+    if (plan_.bands > 1) {  // planning may have left more rays than a band has
+      view_state.rays->release();
+    }
+  }
   for (FluidSource* source : variant_set_.sources()) {
     source->reserve(plan_.window_tiles);
   }
   window_.prepare(electrons_, plan_.window_records);
   for (ViewState& view_state : view_states_) {
-    if (plan_.bands > 1) {
-      view_state.rays->release();
-    }
     view_state.light.reserve(plan_.open_frames, view_state.rays->band(plan_.bands - 1, plan_.bands).count);
     view_state.check.reserve(plan_.open_frames);
   }

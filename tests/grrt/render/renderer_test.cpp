@@ -69,16 +69,43 @@ TEST_P(LongLivedRenderer, KeepsNothingUnderALowBudget) {
 
 SLOWLIGHT_ON_EACH_BACKEND(LongLivedRenderer);
 
-TEST(Renderer, DividesItsLargestStagesToFitABudgetAndChangesNoBit) {
-  const TempFolder work;
+/// 30 M of dumps, whose window is larger than all else.
+RenderConfig dense_run(const TempFolder& work, int pixels) {
   write_synthetic_run(work / "dumps", {96, 48, 32}, 11, 1);
-  std::vector<double> times = even_times(301, 0.1);
+  const std::vector<double> times = even_times(301, 0.1);
   const Simulation simulation = SyntheticFlow({96, 48, 32}, 1).simulation();
   for (int state = 11; state < std::ssize(times); ++state) {
     write_linked_dump(work / "dumps" / fmt::format("torus.out0.{:05}.phdf", state), simulation, times[state],
                       fmt::format("torus.out0.{:05}.phdf", state % 11));
   }
-  RenderConfig config = m87_config(work / "dumps", 12, 8);
+  return m87_config(work / "dumps", pixels, 8);
+}
+
+TEST(Renderer, FreesTheRaysOfItsPlanningBeforeItTakesTheWindow) {
+  const TempFolder work;
+  RenderConfig config = dense_run(work, 160);
+  config.frames = {.start_tg = 10, .count = 1, .max_delay_tg = 10};
+  config.quality = Quality::kDraft;
+  Reporter silent;
+  Device device;
+  const std::unique_ptr<FluidSource> source = open_source(config, device, silent);
+  const Resolved model = resolve(config, source->catalog());
+  const Scene scene{model.timeline, {view_of(model.config)}};
+  std::optional<Renderer> renderer(std::in_place, *source, device);
+  MemoryPlan plan = renderer->plan(scene);
+  for (int attempt = 0; attempt < 8 && plan.bands == 1; ++attempt) {
+    renderer.emplace(*source, device, MemoryBudget{MemoryBudget::Kind::kFixed, charged_bytes(plan, device) - kMiB});
+    renderer->trust_budget();
+    plan = renderer->plan(scene);
+  }
+  ASSERT_GT(plan.bands, 1);
+  renderer->render([](std::vector<Frame>&&) {}, silent);
+  EXPECT_LE(device.peak_bytes(), plan.device_bytes);
+}
+
+TEST(Renderer, DividesItsLargestStagesToFitABudgetAndChangesNoBit) {
+  const TempFolder work;
+  RenderConfig config = dense_run(work, 12);
   config.frames = {.start_tg = 10, .step_tg = 1.5, .count = 6, .max_delay_tg = 10};
   const Rendered whole = render(config);
 
