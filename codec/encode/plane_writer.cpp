@@ -18,7 +18,8 @@ SLOWLIGHT_INLINE int symbol_of(std::uint32_t value) {
   // A float's exponent and first bit are those of the symbol. The bit after them is cleared, so rounding cannot carry.
   const auto half = static_cast<std::int32_t>(value >> 1 & ~(value >> 3));
   const int large = (std::bit_cast<std::int32_t>(static_cast<float>(half)) >> 22) - 2 * (127 + 3) + kDirectSymbols;
-  return value < kDirectSymbols ? static_cast<int>(value) : large;
+  const int is_direct = -static_cast<int>(value < kDirectSymbols);
+  return (static_cast<int>(value) & is_direct) | (large & ~is_direct);
 }
 
 std::uint16_t token_of(int coder, int context, int symbol) {
@@ -27,7 +28,6 @@ std::uint16_t token_of(int coder, int context, int symbol) {
 
 /// A bit for each of a row's symbols that is followed by raw bits.
 std::uint64_t cells_with_raw_bits(const std::uint8_t* symbols) {
-  constexpr std::uint64_t kEachByte = 0x0101010101010101;
   std::uint64_t row = 0;
   std::memcpy(&row, symbols, sizeof(row));
   return ((row + (128 - kDirectSymbols) * kEachByte) >> 7 & kEachByte) * 0x0102040810204080 >> 56;

@@ -173,6 +173,8 @@ void DumpValues::gather(const MeshPart& part, int tile, T* target) const {
       copy_rows(reinterpret_cast<const float*>(bytes.data()));
     } else if (cells.is_plain() && field.type == ValueType::kFloat64) {
       copy_rows(reinterpret_cast<const double*>(bytes.data()));
+    } else if (cells.is_plain()) {
+      copy_rows(reinterpret_cast<const std::int32_t*>(bytes.data()));
     } else {
       for (int cell = 0; cell < count; ++cell) {
         const std::size_t at = origin + cells.offset(field, cell);
