@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "base/parallel_for.hpp"
+#include "kernels/platform/simd_lanes.hpp"
 
 namespace slowlight {
 namespace {
@@ -23,39 +25,52 @@ void add_sums(IntervalScore& total, const IntervalScore& part) {
 }
 
 /// `states` are the truth, the decoded one, and the two kept ones around it.
-IntervalScore score_tile(const MeshPart& part, int tile, const std::array<const DumpValues*, 4>& states,
-                         double later_weight) {
+__attribute__((flatten)) IntervalScore score_tile(const MeshPart& part, int tile,
+                                                  const std::array<const DumpValues*, 4>& states, double later_weight) {
   const int cells = part.tiling.tile_cells();
   std::array<std::array<double, std::size_t{kChannels} * kMostTileCells>, 4> values;
   for (std::size_t index = 0; index < states.size(); ++index) {
     states[index]->gather(part, tile, values[index].data());
   }
   const TileCells places(states[0]->layout.blocks, part, tile);
-  IntervalScore sums;
+  std::array<double, kMostTileCells> owned;
   for (int cell = 0; cell < cells; ++cell) {
-    std::array<std::array<double, kChannels>, 3> primitives{};
-    double total = 0;
+    owned[cell] = places.is_plain() || places.owns(cell) ? 1 : 0;
+  }
+  using Real = Simd<double>;
+  std::array<std::array<Real, kQuantities>, 3> sums;
+  std::ranges::for_each(sums, [](auto& each) { each.fill(0.0); });
+  for (int cell = 0; cell < cells; cell += kLanes<Real>) {
+    std::array<std::array<Real, kChannels>, 3> primitives;
+    Real total = 0.0;
     for (int channel = 0; channel < kChannels; ++channel) {
-      const int at = channel * cells + cell;
-      primitives[0][channel] = values[0][at];
-      primitives[1][channel] = values[1][at];
-      primitives[2][channel] = (1 - later_weight) * values[2][at] + later_weight * values[3][at];
-      total += values[0][at] + primitives[2][channel];
+      const auto value = [&](int state) { return load<Real>(&values[state][channel * cells + cell]); };
+      primitives[0][channel] = value(0);
+      primitives[1][channel] = value(1);
+      primitives[2][channel] = (1 - later_weight) * value(2) + later_weight * value(3);
+      total = total + value(0) + primitives[2][channel];
     }
-    if (!std::isfinite(total) || !places.owns(cell)) {
-      continue;
-    }
-    const auto logarithm = [](double value) { return std::log(value); };
+    const Mask<Real> counts = abs(total) <= std::numeric_limits<double>::max() && load<Real>(&owned[cell]) > 0.0;
+    const auto logarithm = [](Real value) { return log(value); };
     const auto truth = field_quantities(primitives[0], logarithm);
     const auto decoded = field_quantities(primitives[1], logarithm);
     const auto sparse = field_quantities(primitives[2], logarithm);
     for (int quantity = 0; quantity < kQuantities; ++quantity) {
-      sums.decoded_error[quantity] += square(decoded[quantity] - truth[quantity]);
-      sums.sparse_error[quantity] += square(sparse[quantity] - truth[quantity]);
-      sums.norm[quantity] += square(truth[quantity]);
+      const std::array terms{decoded[quantity] - truth[quantity], sparse[quantity] - truth[quantity], truth[quantity]};
+      for (std::size_t sum = 0; sum < sums.size(); ++sum) {
+        sums[sum][quantity] = sums[sum][quantity] + select(counts, square(terms[sum]), Real(0.0));
+      }
     }
   }
-  return sums;
+  const auto total_of_lanes = [](Real sum) {
+    const auto lanes = per_lane(sum);
+    return std::accumulate(lanes.begin(), lanes.end(), 0.0);
+  };
+  IntervalScore score;
+  std::ranges::transform(sums[0], score.decoded_error.begin(), total_of_lanes);
+  std::ranges::transform(sums[1], score.sparse_error.begin(), total_of_lanes);
+  std::ranges::transform(sums[2], score.norm.begin(), total_of_lanes);
+  return score;
 }
 
 /// Fields that the archive left out do not count against the sparse dumps.

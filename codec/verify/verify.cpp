@@ -17,6 +17,8 @@ namespace {
 
 constexpr double kBroken = std::numeric_limits<double>::infinity();
 
+using Plane = std::array<double, kMostTileCells>;
+
 /// The promise of docs/archive.md for one state of one part, stated apart from the encoder's own check.
 struct BoundCheck {
   const CodecSettings& settings;
@@ -27,10 +29,25 @@ struct BoundCheck {
   std::vector<ScaleRegions> regions_by_channel = transformed(
       std::views::iota(0, part.channel_count()), [this](int channel) { return ScaleRegions(settings, part, channel); });
 
-  /// The error as a share of its bound. `truth` points at the cell in the tile's first channel.
-  double share(int tile, int cell, int channel, const double* truth, double decoded) const {
-    const std::size_t cells = part.tiling.tile_cells();
-    const double value = truth[channel * cells];
+  /// The length of a vector in each cell of a tile, as each of its components sees it. Zero where it bounds nothing.
+  std::array<Plane, 3> lengths(int tile, const double* vector) const {
+    const int cells = part.tiling.tile_cells();
+    const int sheets = part.tiling.tiles_along(0) * part.tiling.tiles_along(1);
+    const float* sheet = &stored_weights[static_cast<std::size_t>(tile % sheets) * kSheetCells];
+    std::array<Plane, 3> result;
+    for (int cell = 0; cell < cells; ++cell) {
+      const auto weight = [&](int component) { return sheet[component * sheets * kSheetCells + cell % kSheetCells]; };
+      const double length = std::sqrt(square(weight(0) * vector[cell]) + square(weight(1) * vector[cells + cell]) +
+                                      square(weight(2) * vector[2 * cells + cell]));
+      for (int component = 0; component < 3; ++component) {
+        result[component][cell] = std::isfinite(length) ? length / weight(component) : 0;
+      }
+    }
+    return result;
+  }
+
+  /// The error as a share of its bound.
+  double share(int tile, int cell, int channel, double value, double length, double decoded) const {
     const Rule rule = coding.rules[channel];
     if (std::bit_cast<std::uint64_t>(value) == std::bit_cast<std::uint64_t>(decoded)) {
       return 0;
@@ -47,17 +64,7 @@ struct BoundCheck {
                  ? std::abs(std::log2(decoded / value)) / (0.52 * step + 0x1p-20 * (1 + std::abs(std::log2(value))))
                  : std::abs(decoded - value) / (0.52 * step + 0x1p-21 * std::abs(value));
     }
-    if (rule != Rule::kVector || channel < 2) {
-      return std::abs(decoded - value) / (settings.bound * std::abs(value));
-    }
-    const std::size_t first = channel < 5 ? 2 : 5;
-    const auto weights = metric_weights<float>({.tiling = part.tiling, .weights = stored_weights.data()}, tile, cell);
-    const double length =
-        std::sqrt(square(weights[0] * truth[first * cells]) + square(weights[1] * truth[(first + 1) * cells]) +
-                  square(weights[2] * truth[(first + 2) * cells]));
-    return std::abs(decoded - value) /
-           (settings.bound *
-            (std::isfinite(length) && length > 0 ? length / weights[channel - first] : std::abs(value)));
+    return std::abs(decoded - value) / (settings.bound * (length > 0 ? length : std::abs(value)));
   }
 };
 
@@ -78,15 +85,24 @@ Worst check_part(const BoundCheck& bound, const DumpValues& original, const Dump
     original.gather(part, tile, truth.data());
     restored.gather(part, tile, decoded.data());
     const TileCells places(original.layout.blocks, part, tile);
-    for (int cell = 0; cell < cells; ++cell) {
-      for (int channel = 0; channel < part.channel_count() && (places.is_plain() || places.owns(cell)); ++channel) {
-        const int at = channel * cells + cell;
-        if (const double share = bound.share(tile, cell, channel, &truth[cell], decoded[at]);
-            share > by_tile[tile].share) {
-          by_tile[tile] = {share, channel, truth[at], decoded[at]};
+    Worst worst;
+    std::array<Plane, 3> lengths{};
+    for (int channel = 0; channel < part.channel_count(); ++channel) {
+      const double* values = &truth[static_cast<std::size_t>(channel) * cells];
+      const double* results = &decoded[static_cast<std::size_t>(channel) * cells];
+      const bool is_vector = bound.coding.rules[channel] == Rule::kVector && channel >= 2;
+      if (is_vector && (channel - 2) % 3 == 0) {
+        lengths = bound.lengths(tile, values);
+      }
+      for (int cell = 0; cell < cells; ++cell) {
+        const double length = is_vector ? lengths[(channel - 2) % 3][cell] : 0;
+        if (const double share = bound.share(tile, cell, channel, values[cell], length, results[cell]);
+            share > worst.share && places.owns(cell)) {
+          worst = {share, channel, values[cell], results[cell]};
         }
       }
     }
+    by_tile[tile] = worst;
   });
   return std::ranges::max(by_tile, {}, &Worst::share);
 }
