@@ -5,11 +5,29 @@
 
 #include <algorithm>
 
+#include "base/parallel_for.hpp"
 #include "base/ranges.hpp"
 #include "codec/decode/open_fluid.hpp"
 #include "codec/decode/tile_decoder.hpp"
 
 namespace slowlight {
+namespace {
+
+/// The channels of a part that must be decoded for these.
+ChannelRange range_holding(const MeshPart& part, const std::vector<ChannelPlace>& wanted) {
+  const auto is_wanted = [&](ChannelPlace place) { return std::ranges::count(wanted, place) > 0; };
+  ChannelRange range{part.channel_count(), 0};
+  for (int first = 0, group = 0; first < part.channel_count(); ++group) {
+    const int count = part.kind == MeshPart::Kind::kFluid ? kPrimitiveFields[group].components : 1;
+    if (std::ranges::any_of(std::span(part.channels).subspan(first, count), is_wanted)) {
+      range = {std::min(range.first, first), first + count};
+    }
+    first += count;
+  }
+  return range;
+}
+
+}  // namespace
 
 FieldReader::FieldReader(const std::filesystem::path& folder, Reporter& reporter) : archive_(folder) {
   archive_.report(reporter);
@@ -76,11 +94,11 @@ void FieldReader::decode(Box& box) const {
     }
     std::vector<int> tiles = all_tiles(part.tiling);
     std::erase_if(tiles, [&](int tile) { return wanted[tile].empty(); });
-    decoder.decode(index, box.states, tiles, [&](const DecodedTiles& decoded) {
-      for (std::size_t component = 0; component < channels.size(); ++component) {
-        const auto channel = std::ranges::find(part.channels, channels[component]) - part.channels.begin();
-        for (std::size_t slot = 0; slot < decoded.count && channel < part.channel_count(); ++slot) {
-          for (int state = 0; state < box.states.count(); ++state) {
+    decoder.queue({{box.states, tiles}, index, range_holding(part, channels)}, [&](const DecodedTiles& decoded) {
+      parallel_for(decoded.count, host.threads(), [&](std::size_t slot) {
+        for (std::size_t component = 0; component < channels.size(); ++component) {
+          const auto channel = std::ranges::find(part.channels, channels[component]) - part.channels.begin();
+          for (int state = 0; state < box.states.count() && channel < part.channel_count(); ++state) {
             const float* plane = decoded.values + slot * decoded.tile_stride + state * decoded.state_stride +
                                  channel * part.tiling.tile_cells();
             float* target = box.values.data() + (state * channels.size() + component) * volume(size);
@@ -89,8 +107,9 @@ void FieldReader::decode(Box& box) const {
             }
           }
         }
-      }
+      });
     });
+    decoder.settle();
   }
 }
 

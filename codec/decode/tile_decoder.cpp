@@ -183,6 +183,7 @@ void TileDecoder::queue_batch(const Batch& batch, const Receiver& receive) {
                        sent(packed.spans.data()),
                        sent(packed.steps),
                        has_codes ? batch.count : 0,
+                       request.channels,
                        anchors,
                        workbench.failed.data(),
                        device_.is_cuda() ? 4U : 1U},
@@ -204,7 +205,9 @@ void TileDecoder::queue_batch(const Batch& batch, const Receiver& receive) {
       coding_.assign(archive_.manifest().settings, mesh, header.parts[request.part].coding, header.steps);
     }
     for (const ChannelCoding& channel : coding_.channels()) {
-      launch(device_, ApplyCodes{buffer, channel, sent(packed.tiles), batch.count});
+      if (request.channels.contains(channel.channel)) {
+        launch(device_, ApplyCodes{buffer, channel, sent(packed.tiles), batch.count});
+      }
     }
   }
   receive({buffer.values + buffer.plane(0, request.states.first - request.held.first, 0), buffer.tile_stride(),
@@ -228,13 +231,9 @@ void TileDecoder::queue(const TileRequest& request, const Receiver& receive) {
   ++requests_done_;
 }
 
-void TileDecoder::decode(int part, StateRange states, std::span<const int> tiles, const Receiver& receive) {
-  queue({{states, {tiles.begin(), tiles.end()}}, part}, receive);
-  settle();
-}
-
 void TileDecoder::decode_all(int part, StateRange states, const Receiver& receive) {
-  decode(part, states, all_tiles(archive_.parts()[part].tiling), receive);
+  queue({{states, all_tiles(archive_.parts()[part].tiling)}, part}, receive);
+  settle();
 }
 
 void TileDecoder::decode_into(const GroupBuffer& target, int part, StateRange states) {

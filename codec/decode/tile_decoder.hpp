@@ -20,16 +20,14 @@ class TileDecoder {
 
   TileDecoder(const Archive& archive, Device& device);
 
-  /// As in TileRequest.
-  void decode(int part, StateRange states, std::span<const int> tiles, const Receiver& receive);
-  /// Every tile, so that a tile's slot is its number.
+  /// Every tile, so that a tile's slot is its number. The states are as in TileRequest.
   void decode_all(int part, StateRange states, const Receiver& receive);
   /// The same, into the first states of a buffer. The device must be the host.
   void decode_into(const GroupBuffer& target, int part, StateRange states);
 
   /// Names the next requests, so that they are read ahead, and an anchor that two share is decoded once.
   void announce(std::span<const TileRequest> requests);
-  /// As `decode`, without waiting for the device. The values can be trusted after `settle`.
+  /// Decodes without waiting for the device. The values can be trusted after `settle`.
   void queue(const TileRequest& request, const Receiver& receive);
   /// Throws if a stream did not decode.
   void settle();

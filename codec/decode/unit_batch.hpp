@@ -13,6 +13,7 @@ namespace slowlight {
 /// Rising tiles of one part, in states that are one anchor, or lie within one group and its anchors.
 struct TileRequest : LoadRequest {
   int part = 0;
+  ChannelRange channels = {};  ///< which may not split a vector; the inner states of the others are left undefined
 
   bool operator==(const TileRequest&) const = default;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "codec/kernels/group_view.hpp"
 #include "codec/kernels/plane_reader.hpp"
 
@@ -7,6 +9,13 @@ namespace slowlight {
 
 /// The files of a request. An anchor that is wanted alone counts as the first.
 enum RequestFile : std::uint8_t { kFirstAnchor, kLastAnchor, kGroupFile, kRequestFiles };
+
+struct ChannelRange {
+  int first = 0, end = std::numeric_limits<int>::max();
+
+  SLOWLIGHT_INLINE bool contains(int channel) const { return channel >= first && channel < end; }
+  bool operator==(const ChannelRange&) const = default;
+};
 
 /// A tile's planes in the first or the last state of a buffer.
 struct AnchorPlace {
@@ -32,6 +41,7 @@ struct DecodeStreams {
   const StreamSpan* spans;  ///< [coded tile][channel], then one for each of the anchors' places
   const PredictionStep* steps;
   std::size_t coded_tiles;  ///< zero if there are no inner states
+  ChannelRange channels;    ///< of the inner states
   AnchorPlanes anchors;
   int* failed;  ///< for each file, set if a stream does not end as it must
   /// One thread in so many takes a stream. Those of a warp wait for each other's branches, and a GPU has warps to
@@ -47,11 +57,11 @@ struct DecodeStreams {
     if (item * spacing != thread) {
       return;
     }
-    if (item < code_streams()) {
-      // Neighbouring threads take the same channel, whose streams are alike in length.
-      decode_codes(item % coded_tiles, static_cast<int>(item / coded_tiles));
-    } else {
+    // Neighbouring threads take the same channel, whose streams are alike in length.
+    if (item >= code_streams()) {
       decode_distances(item - code_streams());
+    } else if (const auto channel = static_cast<int>(item / coded_tiles); channels.contains(channel)) {
+      decode_codes(item % coded_tiles, channel);
     }
   }
 

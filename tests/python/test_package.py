@@ -109,6 +109,7 @@ def test_consecutive_reads_give_each_state_its_own_values(slowlight, work):
         archive.read(time, "rho")[:] = 0  # the caller's array is its own
         assert np.array_equal(archive.read(time, "rho"), primitives[..., 0])
         assert np.array_equal(archive.read(time, "u", np.s_[3:9, :, 2]), primitives[3:9, :, 2, 1])
+        assert np.array_equal(archive.read(time, "uvec"), np.moveaxis(primitives[..., 2:5], -1, 0))
         assert np.array_equal(archive.read(time, "u", np.s_[4:10, :, 2]), primitives[4:10, :, 2, 1])
 
 
