@@ -72,11 +72,28 @@ Index3 FieldReader::cell_in_part(const MeshPart& part, Index3 cell) const {
   return cell;
 }
 
+std::vector<int> FieldReader::states_lacking(int field, StateRange states) const {
+  std::vector<int> lacking;
+  const bool holds_fluid = std::ranges::count(manifest().layout.primitives, field, &ChannelPlace::field) > 0;
+  for (int state = states.first; !holds_fluid && state <= states.last;) {
+    const FileId file = archive_.file_of(state);
+    const StateRange held = archive_.states_in(file);
+    const std::vector<StateRecord> records = archive_.records(file);
+    for (; state <= std::min(held.last, states.last); ++state) {
+      if (!records[state - held.first].fields[field]) {
+        lacking.push_back(state);
+      }
+    }
+  }
+  return lacking;
+}
+
 void FieldReader::decode(Box& box) const {
   const Index3& first = box.first;
   const Index3 size = box.size();
   const std::vector<ChannelPlace> channels = channels_of_field(box.field);
   box.values.resize(box.states.count() * channels.size() * volume(size));
+  box.lacking_states = states_lacking(channels[0].field, box.states);
   Device host;
   TileDecoder decoder(archive_, host);
   for (int index = 0; index < std::ssize(archive_.parts()); ++index) {
@@ -154,6 +171,13 @@ std::vector<float> FieldReader::read(double time_tg, const std::string& field, c
   }
   const StateRange states = states_around(times, time_tg);
   const std::shared_ptr<const Box> box = find_or_decode({field, first, end, states});
+  for (const int state : box->lacking_states) {
+    if (state == states.first || state == states.last) {
+      throw InputError(
+          fmt::format("'{}' has no '{}' at t = {} M, since its dump of t = {} M had none. Choose another time.",
+                      archive_.folder().string(), field, time_tg, times[state]));
+    }
+  }
   const std::size_t count = box->values.size() / box->states.count();
   const float* earlier = box->values.data() + (states.first - box->states.first) * count;
   std::vector<float> values(earlier, earlier + count);

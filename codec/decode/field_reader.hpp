@@ -30,12 +30,14 @@ class FieldReader {
     Index3 first, end;
     StateRange states;
     std::vector<float> values = {};
+    std::vector<int> lacking_states = {};  ///< whose dumps did not have the field
 
     Index3 size() const { return {end[0] - first[0], end[1] - first[1], end[2] - first[2]}; }
   };
   static constexpr std::size_t kMostKeptValues = std::size_t{1} << 27;
 
   void decode(Box& box) const;
+  std::vector<int> states_lacking(int field, StateRange states) const;
   std::shared_ptr<const Box> find_or_decode(Box wanted) const;
   std::vector<ChannelPlace> channels_of_field(const std::string& field) const;
   Index3 cell_in_part(const MeshPart& part, Index3 cell) const;

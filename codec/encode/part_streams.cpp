@@ -33,7 +33,8 @@ void PartStreams::count(const Fill& fill) {
     for (const PlaneWriter& stream : workspace.streams) {
       stream.count_symbols(workspace.counts);
     }
-    if ((bytes += total_of(workspace.streams, &PlaneWriter::bytes)) <= most_kept_bytes_) {
+    const std::size_t total = bytes += total_of(workspace.streams, &PlaneWriter::bytes);
+    if (total <= most_kept_bytes_) {
       kept_[tile] = workspace.streams;
     }
   });

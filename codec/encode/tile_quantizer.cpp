@@ -68,6 +68,41 @@ struct CodePlane {
   }
 };
 
+template <Rule TheRule>
+void take_values(Run<channels_of(TheRule)>& run, const std::array<Real, channels_of(TheRule)>& value,
+                 const std::array<Real, channels_of(TheRule)>& weights, float bound) {
+  Real size = abs(value[0]);
+  if constexpr (TheRule == Rule::kVector) {
+    // A length that is not finite bounds nothing.
+    const Mask<Real> is_finite = abs(value[0]) + abs(value[1]) + abs(value[2]) < 1e25F;
+    size = select(is_finite, weighted_length(value, weights), Real(0.F));
+  }
+  for (int component = 0; component < channels_of(TheRule); ++component) {
+    run.allowed[component] = TheRule == Rule::kVector ? bound * size / weights[component] : bound * size;
+    run.working[component] = to_working<TheRule>(value[component]);
+  }
+}
+
+/// Stores the code, or the value where the code misses its bound. Returns what the decoder will have, as a working
+/// value and as a value.
+template <Rule TheRule>
+std::pair<Real, Real> check_code(const Run<channels_of(TheRule)>& run, int component, Real value, Mask<Real> matters,
+                                 CodePlane& codes, int cell) {
+  const Real allowed = run.allowed[component];
+  const Real working = apply_code<TheRule>(run.prediction[component], run.code[component], run.quantizer[component]);
+  const Real result = to_value<TheRule>(working);
+  const Mask<Real> is_close = is_paper(TheRule) ? result == result : abs(result - value) <= allowed && allowed > 1e-36F;
+  const Mask<Real> may_differ =
+      run.is_allowed[component] && is_close && abs(value) > (TheRule == Rule::kWhole ? 1e38F : 0.F);
+  const Mask<Real> is_exact = matters && !may_differ && !same_bits(result, value);
+  truncated(run.code[component]).store_unaligned(&codes.cells[cell]);
+  if (any(is_exact)) [[unlikely]] {
+    codes.keep_exactly(cell, is_exact, value);
+    return {select(is_exact, run.working[component], working), select(is_exact, value, result)};
+  }
+  return {working, result};
+}
+
 }  // namespace
 
 TileQuantizer::TileQuantizer(const PartGroup& group, const DeviceCoding& coding)
@@ -80,7 +115,6 @@ template <Rule TheRule>
 __attribute__((flatten)) void TileQuantizer::quantize_channel(const ChannelCoding& coding, int tile, const float* owned,
                                                               std::span<PlaneWriter> streams) {
   using Quantizers = CellQuantizers<TheRule, Real>;
-  using Values = typename Quantizers::Values;
   constexpr int kCount = Quantizers::kCount;
   const GroupBuffer buffer = group_.buffer;
   const GroupBuffer working{
@@ -91,7 +125,7 @@ __attribute__((flatten)) void TileQuantizer::quantize_channel(const ChannelCodin
   const auto values_of = [&](int state) { return buffer.values + buffer.plane(tile, state, coding.channel); };
   const auto working_of = [&](int state) { return working.values + working.plane(0, state, 0); };
   const auto load_values = [&](const float* planes, int cell) {
-    Values values;
+    typename Quantizers::Values values;
     for (int component = 0; component < kCount; ++component) {
       values[component] = load<Real>(planes + component * buffer.cells + cell);
     }
@@ -136,17 +170,7 @@ __attribute__((flatten)) void TileQuantizer::quantize_channel(const ChannelCodin
                                 load_values(working_of(buffer.states - 1), cell));
     });
     for_each_run([&](Run<kCount>& run, int cell, const Quantizers& of_run) {
-      const Values value = load_values(values, cell);
-      Real size = abs(value[0]);
-      if constexpr (TheRule == Rule::kVector) {
-        // A length that is not finite bounds nothing.
-        const Mask<Real> is_finite = abs(value[0]) + abs(value[1]) + abs(value[2]) < 1e25F;
-        size = select(is_finite, weighted_length(value, of_run.weights()), Real(0.F));
-      }
-      for (int component = 0; component < kCount; ++component) {
-        run.allowed[component] = TheRule == Rule::kVector ? bound * size / of_run.weights()[component] : bound * size;
-        run.working[component] = to_working<TheRule>(value[component]);
-      }
+      take_values<TheRule>(run, load_values(values, cell), of_run.weights(), bound);
     });
     for (int component = 0; component < kCount; ++component) {
       const int plane = component * buffer.cells;
@@ -161,22 +185,8 @@ __attribute__((flatten)) void TileQuantizer::quantize_channel(const ChannelCodin
         run.is_allowed[component] = candidate.is_allowed;
       });
       for_each_run([&](Run<kCount>& run, int cell, const Quantizers&) {
-        const Real value = load<Real>(values + plane + cell);
-        const Real allowed = run.allowed[component];
-        Real working_result =
-            apply_code<TheRule>(run.prediction[component], run.code[component], run.quantizer[component]);
-        Real result = to_value<TheRule>(working_result);
-        const Mask<Real> is_close =
-            is_paper(TheRule) ? result == result : abs(result - value) <= allowed && allowed > 1e-36F;
-        const Mask<Real> may_differ =
-            run.is_allowed[component] && is_close && abs(value) > (TheRule == Rule::kWhole ? 1e38F : 0.F);
-        const Mask<Real> is_exact = matters(cell) && !may_differ && !same_bits(result, value);
-        truncated(run.code[component]).store_unaligned(&codes.cells[cell]);
-        if (any(is_exact)) [[unlikely]] {
-          working_result = select(is_exact, run.working[component], working_result);
-          result = select(is_exact, value, result);
-          codes.keep_exactly(cell, is_exact, value);
-        }
+        const auto [working_result, result] =
+            check_code<TheRule>(run, component, load<Real>(values + plane + cell), matters(cell), codes, cell);
         store(reached + plane + cell, working_result);
         store(decoded + plane + cell, result);
       });

@@ -54,7 +54,7 @@ class ResidentWindow {
 
  private:
   void announce(std::span<const WindowRequest> requests);
-  void fill(const WindowRequest& request);
+  void fill(const WindowRequest& contents);
   void count_bad_cells();
   void place_tiles(const std::vector<int>& tiles, std::size_t slot_records);
   void place_times();

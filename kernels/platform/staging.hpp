@@ -3,7 +3,7 @@
 // Copies that the host does not wait for.
 
 #include <bit>
-#include <optional>
+#include <memory>
 
 #include "kernels/platform/device_array.hpp"
 #include "kernels/platform/stream.hpp"
@@ -15,9 +15,8 @@ class StagingMemory {
  public:
   static constexpr std::size_t kMostPinnedBytes = std::size_t{64} << 20;
 
-  StagingMemory(const Device& device, Event::Waiter waiter) : is_for_gpu_(device.is_cuda()) {
-    copied_.emplace(device, waiter);
-  }
+  StagingMemory(const Device& device, Event::Waiter waiter)
+      : is_for_gpu_(device.is_cuda()), copied_(std::make_unique<Event>(device, waiter)) {}
   StagingMemory(const StagingMemory&) = delete;
   StagingMemory& operator=(const StagingMemory&) = delete;
   ~StagingMemory();
@@ -34,7 +33,7 @@ class StagingMemory {
   void release() noexcept;
 
   bool is_for_gpu_;
-  std::optional<Event> copied_;
+  std::unique_ptr<Event> copied_;  ///< ends before the memory does
   std::uint8_t* data_ = nullptr;
   std::size_t capacity_ = 0;
 };

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from conftest import ARCHIVE, PROGRAM, SOURCE, read
 from test_real_inputs import FORMATS, rewritten_plainly
+from tiny_dumps import ring, write_kharma
 
 
 @pytest.fixture(scope="session")
@@ -99,6 +100,19 @@ def test_archive_gives_any_time_field_and_region(slowlight, work):
         archive.read(1860, "density")
     with pytest.raises(IndexError):
         archive.read(1860, "rho", np.s_[40, :, :])
+
+
+def test_field_that_a_dump_lacked_is_refused_at_and_beside_its_time(slowlight, work):
+    for time in range(5):
+        fields = {} if time == 2 else {"heat": ring(time)[1]}
+        write_kharma(work / "dumps" / f"torus.out0.{time:05}.phdf", time=float(time), fields=fields)
+    work.run("encode", "dumps", "run.ddc")
+    archive = slowlight.open_archive(work / "run.ddc")
+    for time in (1, 3, 4):
+        np.testing.assert_allclose(archive.read(time, "prims.heat"), ring(time)[1], rtol=3e-3)
+    for time in (1.5, 2, 2.5):
+        with pytest.raises(slowlight.InputError, match="dump of t = 2 M had none"):
+            archive.read(time, "prims.heat")
 
 
 def test_consecutive_reads_give_each_state_its_own_values(slowlight, work):
