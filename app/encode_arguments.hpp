@@ -20,6 +20,7 @@ class EncodeArguments {
   std::optional<double> cadence_share_;
   std::vector<std::string> bits_, percentiles_, fields_;
   std::vector<int> tile_;
+  GivenParameters given_;
   int threads_ = 0;
 };
 

@@ -26,13 +26,17 @@ Json describe_fluid(std::string_view kind, std::string_view format, const Simula
   if (times_tg.size() > 1) {
     json["mean_cadence_M"] = (times_tg.back() - times_tg.front()) / static_cast<double>(times_tg.size() - 1);
   }
+  const GivenParameters known = known_parameters(simulation);
+  const int levels = simulation.mesh ? simulation.mesh->finest_level() + 1 : 1;
   json.update(
       Json{{"cells", simulation.cells},
            {"blocks", layout.blocks.block_at.size()},
-           {"refined", layout.blocks.refined},
+           {"block_cells", mesh_parts(layout)[0].block_size},
+           {"refined", simulation.mesh ? levels > 1 : layout.blocks.refined},
+           {"levels", levels},
            {"coordinates", name_of(simulation.coordinates.system)},
-           {"spin", simulation.coordinates.spin},
-           {"gamma", simulation.gamma},
+           {"spin", known.spin ? Json(*known.spin) : Json()},
+           {"gamma", known.gamma ? Json(*known.gamma) : Json()},
            {"r_in_M", simulation.inner_radius()},
            {"r_out_M", simulation.outer_radius()},
            {"fields", layout.datasets()},
@@ -46,6 +50,11 @@ Json describe_fluid(std::string_view kind, std::string_view format, const Simula
 Json describe_dumps(const DumpSeries& series, bool is_folder) {
   Json json = describe_fluid(is_folder ? "folder of dumps" : "dump", series.first.format, series.first.simulation,
                              series.first.layout, times_of(series.dumps));
+  if (std::ranges::any_of(series.dumps, [&](const DumpEntry& dump) {
+        return !is_same_mesh(dump.mesh, series.first.simulation.mesh);
+      })) {
+    json["mesh_changes"] = true;
+  }
   json["bytes"] = series.stored_bytes;
   return json;
 }
@@ -60,7 +69,7 @@ Json describe_archive(const Archive& archive) {
   }
   Json json = describe_fluid("archive", manifest.dump_format, manifest.simulation, manifest.layout, manifest.times_tg);
   json.update(Json{{"dropped_fields", manifest.dropped},
-                   {"format_version", manifest.version()},
+                   {"format_version", manifest.version_as_read},
                    {"profile", manifest.settings.profile},
                    {"settings", describe(manifest.settings)},
                    {"anchors", manifest.anchors.size()},
@@ -133,9 +142,9 @@ Table table_of(const Json& json) {
 std::string describe_path(const std::filesystem::path& path, bool as_json, Reporter& reporter) {
   const Json json = looks_like_archive(path) ? describe_archive(open_archive(path, reporter))
                     : is_capture_file(path)  ? describe_capture(path)
-                    : is_image_file(path)
-                        ? describe_image(read_image(path))
-                        : describe_dumps(find_dumps(path, reporter), std::filesystem::is_directory(path));
+                    : is_image_file(path)    ? describe_image(read_image(path))
+                                             : describe_dumps(find_dumps(path, reporter, {.lets_mesh_change = true}),
+                                                              std::filesystem::is_directory(path));
   return as_json ? json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n" : table_of(json).plain();
 }
 

@@ -83,8 +83,8 @@ void add_score_command(CLI::App& app, Reporter& reporter) {
     }
     Device device(Backend::kCpu, arguments->threads);
     const Archive archive = open_archive(arguments->archive, reporter);
-    const ArchiveScore score =
-        score_archive(archive, find_dumps(arguments->dumps, reporter), arguments->options, device, reporter);
+    const ArchiveScore score = score_archive(archive, archive.with_own_times(find_dumps(arguments->dumps, reporter)),
+                                             arguments->options, device, reporter);
     fmt::print("{}", arguments->json ? score_json(score) : score_table(score));
     if (!arguments->plot.empty()) {
       publish_text(arguments->plot, draw_score(score_json(score)), Durability::kAtomic);

@@ -80,6 +80,10 @@ void EncodeArguments::add_to(CLI::App& command, const std::string& dumps_help) {
                           "Other profiles: the percentile that sets a scale, in the form of --bits"));
   list(command.add_option("--tile", tile_, "Other profiles: the cells that share a scale of u, as in 32,16,8"));
   list(command.add_option("--fields", fields_, "The datasets to keep beside the primitives; all by default"));
+  command.add_option("--spin", given_.spin, "For dumps that do not record it, as those of Athena++")
+      ->check(CLI::Range(-GivenParameters::kMostSpin, GivenParameters::kMostSpin));
+  command.add_option("--adiabatic-index", given_.gamma, "Likewise")
+      ->check(CLI::Range(GivenParameters::kLeastGamma, GivenParameters::kMostGamma));
   add_threads_option(command, threads_);
 }
 
@@ -108,7 +112,7 @@ EncodeOptions EncodeArguments::options() const {
   });
   assign_by_field(percentiles_, "--percentile", settings,
                   [](PaperQuantizer& quantizer, double value) { quantizer.percentile = value; });
-  return {settings, fields_, threads_};
+  return {settings, fields_, threads_, given_};
 }
 
 }  // namespace slowlight

@@ -9,7 +9,8 @@ namespace slowlight {
 namespace {
 
 void compare_with_dumps(const Archive& archive, const std::string& dumps, Device& device, Reporter& reporter) {
-  const std::vector<DumpCheck> checks = check_against(archive, find_dumps(dumps, reporter).dumps, device, reporter);
+  const std::vector<DumpCheck> checks =
+      check_against(archive, archive.with_own_times(find_dumps(dumps, reporter)).dumps, device, reporter);
   std::vector<std::string> faults;
   std::size_t values = 0;
   double worst_share = 0;

@@ -23,6 +23,10 @@ std::string FluidCatalog::digest_of(StateRange states) const {
   return fmt::format("{:016x}", checksum({first, states.count() * sizeof(std::uint64_t)}));
 }
 
+int FluidCatalog::mesh_number(int state) const {
+  return static_cast<int>(std::ranges::upper_bound(mesh_changes, state) - mesh_changes.begin());
+}
+
 double FluidCatalog::time_origin_tg(int first_state, double frame_time_tg) const {
   if (has_cells()) {
     return times_tg[first_state];

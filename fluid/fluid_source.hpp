@@ -38,7 +38,12 @@ struct FluidCatalog {
   std::vector<std::uint64_t> digests;
   /// If there is one, kernels evaluate it, and nothing is loaded.
   AnalyticModel analytic;
+  /// The states whose mesh is not that of the one before. The simulation and the tiling are those of one mesh at a
+  /// time.
+  std::vector<int> mesh_changes;
 
+  /// How many of those changes a state has behind it.
+  int mesh_number(int state) const;
   std::string digest_of(StateRange states) const;
   /// False for an analytic source, which has no states to read, to compare, or to measure accretion in.
   bool has_cells() const { return analytic.kind == AnalyticModel::Kind::kNone; }
@@ -84,6 +89,8 @@ class FluidSource {
 
   virtual ~FluidSource() = default;
   virtual const FluidCatalog& catalog() const = 0;
+  /// Makes the catalog describe the mesh of that number. Only its states can then be loaded.
+  virtual void use_mesh(int /*number*/) {}
   /// The working memory of loads of at most this many tiles, or of as many more in one state as a group has states.
   virtual LoadCost load_cost(std::size_t tiles) const = 0;
   /// Comes before loads of at most this many tiles.

@@ -6,6 +6,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "base/ranges.hpp"
 #include "codec/decode/field_reader.hpp"
 #include "grrt/pipeline/frame_stream.hpp"
 
@@ -77,13 +78,29 @@ void open_reader(FieldReader* place, const std::filesystem::path& path) {
 }
 
 nb::object read_field(const FieldReader& reader, double time_tg, const std::string& field, const Index3& first,
-                      const Index3& end) {
+                      const Index3& end, bool lists_blocks) {
+  using enum FieldReader::Indexing;
   std::vector<float> values;
   {
     const nb::gil_scoped_release unlocked;
-    values = reader.read(time_tg, field, first, end);
+    values = reader.read(time_tg, field, first, end, lists_blocks ? kListedBlocks : kFinestGrid);
   }
   return as_array(std::move(values));
+}
+
+/// The native coordinates of some cells of one level.
+std::vector<double> native_centres(const FieldReader& reader, int axis, int level, int first, int count) {
+  return transformed(std::views::iota(first, first + count), [&](int cell) {
+    return reader.simulation().centre(axis, reader.mesh().centre(axis, level, cell) - 0.5);
+  });
+}
+
+/// As [x1][x2].
+std::vector<double> polar_angles(const FieldReader& reader, const std::vector<double>& x1,
+                                 const std::vector<double>& x2) {
+  return transformed(std::views::iota(std::size_t{0}, x1.size() * x2.size()), [&](std::size_t at) {
+    return reader.simulation().coordinates.theta(x1[at / x2.size()], x2[at % x2.size()]).value;
+  });
 }
 
 }  // namespace
@@ -101,14 +118,16 @@ NB_MODULE(_core, module) {
   nb::class_<FieldReader>(module, "FieldReader")
       .def("__init__", open_reader)
       .def("times", [](const FieldReader& reader) { return reader.manifest().times_tg; })
-      .def("cells", [](const FieldReader& reader) { return reader.simulation().cells; })
-      .def("spin", [](const FieldReader& reader) { return reader.simulation().coordinates.spin; })
+      .def("cells", [](const FieldReader& reader) { return reader.cells(FieldReader::Indexing::kFinestGrid); })
+      .def("block_cells", [](const FieldReader& reader) { return reader.mesh().block_size(); })
+      .def("levels", [](const FieldReader& reader) { return transformed(reader.mesh().leaves(), &LeafBlock::level); })
+      .def("locations",
+           [](const FieldReader& reader) { return transformed(reader.mesh().leaves(), &LeafBlock::location); })
+      .def("spin",
+           [](const FieldReader& reader) { return known_parameters(reader.simulation()).spin.value_or(std::nan("")); })
+      .def("is_cartesian", [](const FieldReader& reader) { return reader.simulation().coordinates.is_cartesian(); })
       .def("fields", &FieldReader::fields)
-      .def("centres",
-           [](const FieldReader& reader, int i, int j, int k) {
-             const Simulation& grid = reader.simulation();
-             return std::array{std::exp(grid.centre(0, i)),
-                               grid.coordinates.theta(grid.centre(0, i), grid.centre(1, j)).value, grid.centre(2, k)};
-           })
+      .def("native_centres", native_centres)
+      .def("polar_angles", polar_angles)
       .def("read", read_field);
 }

@@ -9,7 +9,8 @@
 
 namespace slowlight {
 
-ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device, const std::string& entropy)
+ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device, const std::string& entropy,
+                             const GivenParameters& given)
     : archive_(folder),
       catalog_{archive_.manifest().simulation,
                archive_.parts()[0].tiling,
@@ -18,6 +19,7 @@ ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device
                true,
                archive_.stored_bytes()} {
   archive_.require_one_run();
+  given.apply_to(catalog_.simulation, folder);
   const Manifest& manifest = archive_.manifest();
   for (int state = 0; state < std::ssize(manifest.times_tg); ++state) {
     catalog_.digests.push_back(archive_.entry_of(archive_.file_of(state)).header_checksum);

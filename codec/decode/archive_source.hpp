@@ -7,7 +7,8 @@ namespace slowlight {
 /// Fluid from an archive. Only the tiles asked for are read, and they reach the device compressed.
 class ArchiveSource : public FluidSource {
  public:
-  ArchiveSource(const std::filesystem::path& folder, Device& device, const std::string& entropy);
+  ArchiveSource(const std::filesystem::path& folder, Device& device, const std::string& entropy,
+                const GivenParameters& given = {});
 
   const Archive& archive() const { return archive_; }
   const FluidCatalog& catalog() const override { return catalog_; }

@@ -7,7 +7,6 @@
 
 #include "base/parallel_for.hpp"
 #include "base/ranges.hpp"
-#include "codec/decode/open_fluid.hpp"
 #include "codec/decode/tile_decoder.hpp"
 
 namespace slowlight {
@@ -32,8 +31,22 @@ ChannelRange range_holding(const MeshPart& part, const std::vector<ChannelPlace>
 FieldReader::FieldReader(const std::filesystem::path& folder, Reporter& reporter) : archive_(folder) {
   archive_.report(reporter);
   if (manifest().layout.blocks.refined) {
-    mesh_ = refined_mesh_of(archive_);
+    archive_.require_one_run();
+    if (!simulation().mesh) {
+      throw InputError(
+          fmt::format("cannot read the fields of '{}': {}. Decode it.", folder.string(), simulation().obstacle));
+    }
   }
+  mesh_ = simulation().mesh
+              ? simulation().mesh
+              : std::make_shared<BlockMesh>(simulation().cells, simulation().cells, std::vector<LeafBlock>(1));
+}
+
+Index3 FieldReader::cells(Indexing indexing) const {
+  const int finest = mesh_->finest_level();
+  return indexing == Indexing::kListedBlocks
+             ? archive_.parts()[0].tiling.cells
+             : Index3{mesh_->cells_along(0, finest), mesh_->cells_along(1, finest), mesh_->cells_along(2, finest)};
 }
 
 std::vector<std::string> FieldReader::fields() const {
@@ -62,8 +75,11 @@ std::vector<ChannelPlace> FieldReader::channels_of_field(const std::string& fiel
   return channels;
 }
 
-Index3 FieldReader::cell_in_part(const MeshPart& part, Index3 cell) const {
-  cell = mesh_ ? mesh_->stored_cell(cell) : cell;
+Index3 FieldReader::cell_in_part(const MeshPart& part, Index3 cell, Indexing indexing) const {
+  if (indexing == Indexing::kFinestGrid && mesh_->block_count() > 1) {
+    const auto [block, within] = mesh_->leaf_cell(mesh_->finest_level(), cell);
+    cell = {within[0], within[1], block * mesh_->block_size()[2] + within[2]};
+  }
   const Index3& interior = archive_.parts()[0].block_size;
   for (int axis = 0; axis < 3 && part.kind == MeshPart::Kind::kOther; ++axis) {
     cell[axis] = cell[axis] / interior[axis] * part.block_size[axis] + manifest().layout.blocks.ghosts[axis] +
@@ -106,7 +122,8 @@ void FieldReader::decode(Box& box) const {
     for (std::uint32_t at = 0; at < volume(size); ++at) {
       const auto column = static_cast<int>(at / size[2]);
       const auto [tile, cell] = part.tiling.place_of(cell_in_part(
-          part, {first[0] + column / size[1], first[1] + column % size[1], first[2] + static_cast<int>(at % size[2])}));
+          part, {first[0] + column / size[1], first[1] + column % size[1], first[2] + static_cast<int>(at % size[2])},
+          box.indexing));
       wanted[tile].emplace_back(cell, at);
     }
     std::vector<int> tiles = all_tiles(part.tiling);
@@ -134,7 +151,8 @@ std::shared_ptr<const FieldReader::Box> FieldReader::find_or_decode(Box wanted) 
   std::unique_lock lock(mutex_);
   for (const std::shared_ptr<const Box>& box : kept_) {
     if (box->field == wanted.field && box->first == wanted.first && box->end == wanted.end &&
-        box->states.first <= wanted.states.first && wanted.states.last <= box->states.last) {
+        box->indexing == wanted.indexing && box->states.first <= wanted.states.first &&
+        wanted.states.last <= box->states.last) {
       return box;
     }
   }
@@ -158,19 +176,31 @@ std::shared_ptr<const FieldReader::Box> FieldReader::find_or_decode(Box wanted) 
   return box;
 }
 
-std::vector<float> FieldReader::read(double time_tg, const std::string& field, const Index3& first,
-                                     const Index3& end) const {
+std::vector<float> FieldReader::read(double time_tg, const std::string& field, const Index3& first, const Index3& end,
+                                     Indexing indexing) const {
   const std::vector<double>& times = manifest().times_tg;
   if (!(time_tg >= times.front() && time_tg <= times.back())) {
     throw InputError(fmt::format("'{}' covers t = {} to {} M, and not {} M. Choose a time within that.",
                                  archive_.folder().string(), times.front(), times.back(), time_tg));
   }
   for (int axis = 0; axis < 3; ++axis) {
-    ensure(first[axis] >= 0 && end[axis] >= first[axis] && end[axis] <= simulation().cells[axis],
+    ensure(first[axis] >= 0 && end[axis] >= first[axis] && end[axis] <= cells(indexing)[axis],
            "a box lies outside its grid");
   }
+  if (1.0 * (end[0] - first[0]) * (end[1] - first[1]) * (end[2] - first[2]) > kMostCells) {
+    throw InputError(
+        fmt::format("cannot read a region of over 2^30 cells from the finest grid of '{}'. Choose a smaller one, or "
+                    "use `read_blocks`.",
+                    archive_.folder().string()));
+  }
+  if (field == "u" && simulation().lacks_gamma) {
+    throw InputError(fmt::format(
+        "'{}' holds the pressure, and does not know the adiabatic index that gives `u`. Read `{}`, or encode with "
+        "--adiabatic-index.",
+        archive_.folder().string(), manifest().layout.fields[manifest().layout.primitives[1].field].dataset));
+  }
   const StateRange states = states_around(times, time_tg);
-  const std::shared_ptr<const Box> box = find_or_decode({field, first, end, states});
+  const std::shared_ptr<const Box> box = find_or_decode({field, first, end, indexing, states});
   for (const int state : box->lacking_states) {
     if (state == states.first || state == states.last) {
       throw InputError(
@@ -185,6 +215,9 @@ std::vector<float> FieldReader::read(double time_tg, const std::string& field, c
       states.count() == 1 ? 0 : (time_tg - times[states.first]) / (times[states.last] - times[states.first]));
   for (std::size_t at = 0; at < count && weight != 0; ++at) {
     values[at] = std::lerp(earlier[at], earlier[count + at], weight);
+  }
+  if (field == "u" && simulation().holds_pressure) {
+    std::ranges::for_each(values, [&](float& value) { value *= static_cast<float>(simulation().energy_scale()); });
   }
   return values;
 }

@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "codec/format/archive.hpp"
-#include "fluid/refined/refined_mesh.hpp"
 
 namespace slowlight {
 
@@ -15,19 +14,29 @@ class FieldReader {
   FieldReader(const std::filesystem::path& folder, Reporter& reporter);
 
   const Manifest& manifest() const { return archive_.manifest(); }
-  /// For a refined mesh, its finest grid.
-  const Simulation& simulation() const { return mesh_ ? mesh_->finest() : manifest().simulation; }
+  const Simulation& simulation() const { return manifest().simulation; }
+  /// A uniform grid is one block.
+  const BlockMesh& mesh() const { return *mesh_; }
+
+  /// How the cells of a box are counted.
+  enum class Indexing : std::uint8_t {
+    kFinestGrid,    ///< each has the value of the leaf cell that it lies in
+    kListedBlocks,  ///< along the third axis
+  };
+  Index3 cells(Indexing indexing) const;
   /// rho, u, uvec and B, whatever the dumps call them, and then the dumps' own datasets.
   std::vector<std::string> fields() const;
 
   /// As [component][x1][x2][x3], from `first` up to `end`. Between states it is linear in time.
-  std::vector<float> read(double time_tg, const std::string& field, const Index3& first, const Index3& end) const;
+  std::vector<float> read(double time_tg, const std::string& field, const Index3& first, const Index3& end,
+                          Indexing indexing = Indexing::kFinestGrid) const;
 
  private:
   /// A box of a field through some states, as [state][component][x1][x2][x3].
   struct Box {
     std::string field;
     Index3 first, end;
+    Indexing indexing;
     StateRange states;
     std::vector<float> values = {};
     std::vector<int> lacking_states = {};  ///< whose dumps did not have the field
@@ -40,10 +49,10 @@ class FieldReader {
   std::vector<int> states_lacking(int field, StateRange states) const;
   std::shared_ptr<const Box> find_or_decode(Box wanted) const;
   std::vector<ChannelPlace> channels_of_field(const std::string& field) const;
-  Index3 cell_in_part(const MeshPart& part, Index3 cell) const;
+  Index3 cell_in_part(const MeshPart& part, Index3 cell, Indexing indexing) const;
 
   Archive archive_;
-  std::optional<RefinedMesh> mesh_;
+  std::shared_ptr<const BlockMesh> mesh_;
   mutable std::mutex mutex_;
   mutable std::list<std::shared_ptr<const Box>> kept_;  ///< the newest first
 };

@@ -44,22 +44,40 @@ StateRange chosen_states(const Archive& archive, const DecodeRequest& request) {
 }
 
 /// Whether a file is the dump of another of the archive's states.
-bool holds_other_state(const fs::path& path, const Archive& archive, int state) {
+bool holds_other_state(const fs::path& path, const Archive& archive, const RestoredState& restored) {
   try {
-    return fs::exists(path) && archive.state_at(open_dump(path).header.time_tg).value_or(state) != state;
+    if (!fs::exists(path)) {
+      return false;
+    }
+    const DumpHeader header = open_dump(path).header;
+    // The archive may have restored a time that the file has rounded.
+    CycleTimes own;
+    add_noted_time(restored.record.skeleton.image, own);
+    return !(header.clock && settled_time(*header.clock, own)) &&
+           archive.state_at(header.time_tg).value_or(restored.state) != restored.state;
   } catch (const FileFault&) {
     return false;
   }
 }
 
-/// Runs reuse names such as `final`. A state whose name another has taken gets its number as well.
-fs::path unique_path(const Archive& archive, const RestoredState& restored, const fs::path& folder,
-                     std::set<fs::path>& taken) {
+/// Those of a state's dump. Runs reuse names such as `final`, and a state whose name another has taken gets its number
+/// as well.
+std::vector<fs::path> unique_paths(const Archive& archive, const DumpFormat& format, const RestoredState& restored,
+                                   const fs::path& folder, std::set<fs::path>& taken) {
+  const auto paths_for = [&](const std::string& name) {
+    try {
+      return transformed(format.files ? format.files(without_notes(restored.record.skeleton.image), name)
+                                      : std::vector<fs::path>{name},
+                         [&](const fs::path& path) { return folder / path; });
+    } catch (const FileFault& cause) {
+      return archive.blaming(archive.file_of(restored.state),
+                             [&]() -> std::vector<fs::path> { throw Damage(cause.what()); });
+    }
+  };
   const fs::path name = restored.record.name;
-  if (!holds_other_state(folder / name, archive, restored.state) && taken.insert(name).second) {
-    return folder / name;
-  }
-  return folder / fmt::format("{}-{}{}", name.stem().string(), restored.state, name.extension().string());
+  const bool is_free = !holds_other_state(paths_for(name)[0], archive, restored) && taken.insert(name).second;
+  return paths_for(is_free ? name.string()
+                           : fmt::format("{}-{}{}", name.stem().string(), restored.state, name.extension().string()));
 }
 
 /// Whether the file has the very values that would be written, as after a `decode` that was cut short.
@@ -74,13 +92,32 @@ bool is_already_written(const fs::path& path, const DumpFormat& format, const Du
   return found == values.fields;
 }
 
-void write_dump(const fs::path& path, const DumpFormat& format, const DumpContents& contents) {
-  try {
-    publish_with(path, Durability::kAtomic, [&](const OpenFile& partial) { format.write(partial, contents); });
-  } catch (const FileFault& cause) {
-    throw InputError(fmt::format("cannot write '{}': {}. {}", path.string(), cause.what(),
-                                 cause.remedy != nullptr ? cause.remedy : "Check that the disk has room."));
+InputError refusal_to_replace(const fs::path& path) {
+  return InputError(fmt::format(
+      "'{}' exists, and may be the exact original. Decode into another folder, or pass --overwrite.", path.string()));
+}
+
+/// The first file comes last, so that it shows the dump to be whole. Returns the bytes of all.
+std::size_t write_dump(const std::vector<fs::path>& paths, const DumpFormat& format, DumpContents contents,
+                       bool overwrites) {
+  for (contents.file = paths.size(); contents.file-- > 0;) {
+    const fs::path& path = paths[contents.file];
+    make_folder(path.parent_path());
+    try {
+      DumpContents bare = contents;
+      bare.skeleton = without_notes(contents.skeleton);
+      publish_with(path, Durability::kAtomic, [&](const OpenFile& partial) {
+        format.write(partial, bare);
+        if (!overwrites && fs::exists(path) && checksum_of_file(path) != checksum_of_file(partial.path())) {
+          throw refusal_to_replace(path);
+        }
+      });
+    } catch (const FileFault& cause) {
+      throw InputError(fmt::format("cannot write '{}': {}. {}", path.string(), cause.what(),
+                                   cause.remedy != nullptr ? cause.remedy : "Check that the disk has room."));
+    }
   }
+  return total_of(paths, [](const fs::path& path) { return fs::file_size(path); });
 }
 
 }  // namespace
@@ -217,19 +254,18 @@ DecodeSummary decode_archive(const Archive& archive, const fs::path& folder, con
     }
     for (int number = states.first; number <= states.last; ++number) {
       const RestoredState& state = cursor.at(number);
-      const fs::path path = unique_path(archive, state, folder, names);
-      if (fs::exists(path) && !request.overwrite) {
-        if (is_already_written(path, format, state.values, device.threads())) {
+      const std::vector<fs::path> paths = unique_paths(archive, format, state, folder, names);
+      if (fs::exists(paths[0]) && !request.overwrite) {
+        if (is_already_written(paths[0], format, state.values, device.threads())) {
           ++summary.present;
           continue;
         }
-        throw InputError(
-            fmt::format("'{}' exists, and may be the exact original. Decode into another folder, or pass --overwrite.",
-                        path.string()));
+        throw refusal_to_replace(paths[0]);
       }
-      write_dump(path, format, {state.record.skeleton.image, layout.fields, state.values.fields, unwanted});
+      summary.bytes +=
+          write_dump(paths, format, {state.record.skeleton.image, layout.fields, state.values.fields, unwanted},
+                     request.overwrite);
       ++summary.dumps;
-      summary.bytes += fs::file_size(path);
     }
     reporter.progress("Decoding", static_cast<double>(states.last - chosen.first + 1) / chosen.count(),
                       fmt::format("{} dumps", summary.dumps));

@@ -74,7 +74,10 @@ LoadCost TileDecoder::cost(int part, std::size_t tiles) const {
   const int channels = archive_.parts()[part].channel_count();
   const BatchSizes sizes = batch_sizes(part, tiles);
   const std::size_t parcel = parcel_bytes(part, sizes);
-  const std::size_t weights = std::size_t{16} * tiling.cells[0] * tiling.cells[1];
+  const Simulation& simulation = archive_.manifest().simulation;
+  const std::size_t layers =
+      simulation.mesh && !simulation.coordinates.is_cartesian() ? simulation.mesh->block_count() : 1;
+  const std::size_t weights = 16 * layers * tiling.cells[0] * tiling.cells[1];
   const std::size_t open_file = sizeof(DecodingTables) + std::size_t{32} * tiling.tile_count() + weights;
   const std::size_t parcels = reader_.buffer_count();
   const std::size_t workbench =

@@ -110,6 +110,7 @@ void ArchiveWriter::begin(const DumpHeader& example, const std::string& source) 
   require_fields(example.layout, datasets);
   Manifest wanted{options_.settings, example.format, example.simulation,
                   datasets.empty() ? example.layout : with_fields(example.layout, datasets)};
+  options_.given.apply_to(wanted.simulation, source);
   const std::vector<std::string> kept = wanted.layout.datasets();
   wanted.dropped = example.layout.datasets();
   std::erase_if(wanted.dropped, [&](const std::string& name) { return std::ranges::count(kept, name) > 0; });
@@ -117,9 +118,19 @@ void ArchiveWriter::begin(const DumpHeader& example, const std::string& source) 
     manifest_ = wanted;
     adopt_files();
   }
+  options_.given.apply_to(manifest_.simulation, folder_);
   if (const auto difference = find_difference(manifest_.simulation, wanted.simulation)) {
     throw InputError(fmt::format("'{}' holds another run: it and '{}' differ in {}. Name a new archive.",
                                  folder_.string(), source, *difference));
+  }
+  if (wanted.dump_format != manifest_.dump_format && manifest_.simulation.mesh) {
+    throw InputError(fmt::format("'{}' holds dumps of the format {}, and '{}' has the format {}. Name a new archive.",
+                                 folder_.string(), manifest_.dump_format, source, wanted.dump_format));
+  }
+  if (manifest_.simulation.lacks_spin || manifest_.simulation.lacks_gamma) {
+    reporter_.note(
+        "The dumps record neither their spin nor their adiabatic index. Without --spin and --adiabatic-index, each "
+        "config that renders the archive must give them.");
   }
   take_settings(wanted);
   parts_ = mesh_parts(manifest_.layout);
@@ -184,6 +195,7 @@ void ArchiveWriter::add_state(const OpenDump& dump, StateRecord record) {
     }
   }
   record.skeleton = dump.reader->skeleton(stored, manifest_.dropped);
+  record.skeleton.image = noted_skeleton(std::move(record.skeleton.image), dump.header, manifest_.simulation);
   record.fields = find_corrections(values_, state == buffers_[0].states - 1);
   for (std::size_t part = 0; part < parts_.size(); ++part) {
     parallel_for(parts_[part].tiling.tile_count(), host_.threads(), [&](std::size_t tile) {
@@ -300,7 +312,7 @@ void ArchiveWriter::append(std::span<const DumpEntry> dumps) {
   for (const DumpEntry& dump : dumps) {
     with_open_dump(dump, manifest_.simulation, [&](const OpenDump& opened) {
       const Stopwatch stopwatch;
-      StateRecord record{dump.path.filename().string(), checksum_of_file(dump.path)};
+      StateRecord record{dump.path.filename().string(), dump.checksum_of_files()};
       reading_seconds_ += stopwatch.seconds();
       add_state(opened, std::move(record));
     });

@@ -15,6 +15,7 @@ struct EncodeOptions {
   CodecSettings settings;
   std::vector<std::string> datasets;  ///< the fields to keep beside the primitives; all if empty
   int threads = 0;
+  GivenParameters given = {};
 };
 
 /// Appends to an archive, new or begun earlier, and keeps other writers out of it. What it writes becomes part of the

@@ -76,7 +76,7 @@ std::vector<DumpEntry> require_archived(const Archive& archive, std::span<const 
     // Reading a file costs less than decoding a GOP, so values are compared only where the bytes differ.
     std::vector<DumpEntry> summed(batch.begin(), batch.end());
     parallel_for(summed.size(), host.threads(),
-                 [&](std::size_t index) { summed[index].checksum = checksum_of_file(summed[index].path); });
+                 [&](std::size_t index) { summed[index].checksum = summed[index].checksum_of_files(); });
     std::vector<DumpEntry> changed;
     for (const DumpEntry& dump : summed) {
       if (dump.checksum != record_of(dump).source_checksum) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -53,8 +54,9 @@ Rule choose_rule(const PartGroup& group, int channel) {
   if (!manifest.settings.is_adaptive()) {
     return is_positive ? Rule::kPaperLog : Rule::kPaperLinear;
   }
-  // Without one table of weights, each component keeps the bound on its own, which is stricter.
-  const bool has_weights = group.part.kind == MeshPart::Kind::kFluid && !manifest.layout.blocks.refined;
+  // Where the cells' places are unknown, each component keeps the bound on its own, which is stricter.
+  const bool has_weights =
+      group.part.kind == MeshPart::Kind::kFluid && (!manifest.layout.blocks.refined || manifest.simulation.mesh);
   return is_positive ? Rule::kLog : has_weights ? Rule::kVector : Rule::kSigned;
 }
 
@@ -121,16 +123,32 @@ std::vector<float> paper_scales(const PartGroup& group, int channel) {
 }  // namespace
 
 std::vector<std::int16_t> metric_log_weights(const Simulation& simulation, const Tiling& tiling) {
+  if (simulation.coordinates.is_cartesian()) {
+    return std::vector<std::int16_t>(weight_count(tiling));
+  }
   const int columns = tiling.tiles_along(0) * kRowCells;
-  const int rows = tiling.tiles_along(1) * kRowsPerSheet;
-  std::vector<std::int16_t> weights(std::size_t{3} * columns * rows);
-  for (int at = 0; at < columns * rows; ++at) {
-    const std::array diagonal =
-        SphericalGrid(simulation)
-            .metric_diagonal(std::min(at % columns, tiling.cells[0] - 1), std::min(at / columns, tiling.cells[1] - 1));
-    for (std::size_t component = 0; component < 3; ++component) {
-      weights[component * columns * rows + at] =
-          static_cast<std::int16_t>(std::lround(clamp(256 * std::log2(diagonal[component]), -32000, 32000)));
+  const int sheet = columns * tiling.tiles_along(1) * kRowsPerSheet;
+  const BlockMesh* mesh = simulation.mesh.get();
+  std::vector<std::int16_t> weights(weight_count(tiling) * (mesh != nullptr ? mesh->block_count() : 1));
+  std::map<Index3, std::int16_t*> layers;  // blocks that differ only in phi have the same
+  for (int block = 0; block * weight_count(tiling) < weights.size(); ++block) {
+    std::int16_t* layer = &weights[block * weight_count(tiling)];
+    const LeafBlock leaf = mesh != nullptr ? mesh->leaves()[block] : LeafBlock();
+    const auto [same, is_new] = layers.try_emplace({leaf.level, leaf.location[0], leaf.location[1]}, layer);
+    if (!is_new) {
+      std::copy_n(same->second, weight_count(tiling), layer);
+    }
+    const auto index = [&](int axis, int cell) {
+      cell = std::min(cell, tiling.cells[axis] - 1);
+      return mesh != nullptr ? mesh->centre_in_block(axis, block, cell) - 0.5 : cell;
+    };
+    for (int at = 0; at < sheet && is_new; ++at) {
+      const std::array diagonal =
+          SphericalGrid(simulation).metric_diagonal(index(0, at % columns), index(1, at / columns));
+      for (int component = 0; component < 3; ++component) {
+        layer[component * sheet + at] =
+            static_cast<std::int16_t>(std::lround(clamp(256 * std::log2(diagonal[component]), -32000, 32000)));
+      }
     }
   }
   return weights;

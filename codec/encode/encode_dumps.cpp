@@ -22,10 +22,11 @@ void warn_of_other_gaps(const DumpSeries& series, const Manifest& manifest, Repo
 
 }  // namespace
 
-EncodeSummary encode_dumps(const DumpSeries& series, const std::filesystem::path& folder, const EncodeOptions& options,
+EncodeSummary encode_dumps(DumpSeries series, const std::filesystem::path& folder, const EncodeOptions& options,
                            Reporter& reporter) {
   ArchiveWriter writer(folder, options, reporter);
   writer.begin(series.first, series.dumps[0].path);
+  series = writer.archive().with_own_times(std::move(series));
   const std::size_t known = count_archived(writer.archive(), series.dumps);
   if (known > 0) {
     require_same_history(writer.archive(), std::span(series.dumps).first(known), writer.host(), reporter);

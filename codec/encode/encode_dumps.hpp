@@ -10,7 +10,7 @@ struct EncodeSummary {
 };
 
 /// Encodes all the dumps that the archive does not have yet.
-EncodeSummary encode_dumps(const DumpSeries& series, const std::filesystem::path& folder, const EncodeOptions& options,
+EncodeSummary encode_dumps(DumpSeries series, const std::filesystem::path& folder, const EncodeOptions& options,
                            Reporter& reporter);
 
 }  // namespace slowlight

@@ -19,10 +19,11 @@ struct Shard {
 };
 
 /// Makes sure that the archive has begun, and returns how many of the dumps it has.
-std::size_t begin_archive(const DumpSeries& series, const fs::path& folder, const EncodeOptions& options,
+std::size_t begin_archive(DumpSeries& series, const fs::path& folder, const EncodeOptions& options,
                           Reporter& reporter) {
   ArchiveWriter writer(folder, options, reporter);
   writer.begin(series.first, series.dumps[0].path);
+  series = writer.archive().with_own_times(std::move(series));
   if (const std::size_t known = count_archived(writer.archive(), series.dumps);
       !writer.manifest().can_take_group() && known < series.dumps.size()) {
     require_same_history(writer.archive(), std::span(series.dumps).first(known), writer.host(), reporter);
@@ -47,8 +48,8 @@ std::optional<Shard> shard_of(const Team& member, const DumpSeries& series, std:
 
 }  // namespace
 
-std::optional<EncodeSummary> encode_in_team(const DumpSeries& series, const fs::path& folder,
-                                            const EncodeOptions& options, Team& team, Reporter& reporter) {
+std::optional<EncodeSummary> encode_in_team(DumpSeries series, const fs::path& folder, const EncodeOptions& options,
+                                            Team& team, Reporter& reporter) {
   make_folder(folder);
   std::size_t known = 0;
   {

@@ -46,7 +46,7 @@ Manifest load_manifest(const fs::path& folder) {
 }
 
 /// From the first of these files whose records are sound. Throws an InputError if none are.
-Simulation first_readable_simulation(const Archive& archive, std::vector<FileId> files) {
+DumpHeader first_readable_header(const Archive& archive, std::vector<FileId> files) {
   if (std::ranges::count(archive.manifest().layout.fields, ValueType::kFloat64, &FieldLayout::type) > 0) {
     // The records of an anchor in double precision are as large as the dump.
     std::ranges::stable_sort(files, {}, &FileId::is_anchor);
@@ -54,7 +54,7 @@ Simulation first_readable_simulation(const Archive& archive, std::vector<FileId>
   std::string first_fault;
   for (const FileId file : files) {
     try {
-      return archive.dump_header(file).simulation;
+      return archive.dump_header(file);
     } catch (const InputError& fault) {
       first_fault = first_fault.empty() ? fault.what() : first_fault;
     }
@@ -70,7 +70,12 @@ bool looks_like_archive(const fs::path& path) {
 
 Archive::Archive(const fs::path& folder) : Archive(folder, load_manifest(folder)) {
   try {
-    manifest_.simulation = first_readable_simulation(*this, files());
+    Simulation& simulation = manifest_.simulation = first_readable_header(*this, files()).simulation;
+    if (const std::vector<FileId> all = files(); simulation.lacks_spin || simulation.lacks_gamma) {
+      // They may have been given only when the archive was continued.
+      known_parameters(first_readable_header(*this, {all.rbegin(), all.rend()}).simulation)
+          .apply_to(simulation, folder_);
+    }
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): whatever reads those files will name the damage
   }
 }
@@ -132,11 +137,19 @@ void Archive::report(Reporter& reporter) const {
 
 void Archive::require_one_run() const {
   const std::vector<FileId> all = files();
-  const Simulation last = first_readable_simulation(*this, {all.rbegin(), all.rend()});
-  if (const auto difference = find_difference(manifest_.simulation, last)) {
-    throw InputError(fmt::format(
-        "'{}' is not of one run: its first and last dumps differ in {}. Decode it, and render each run's dumps apart.",
-        folder_.string(), *difference));
+  const auto require_same = [&](const Simulation& other) {
+    if (const auto difference = find_difference(manifest_.simulation, other)) {
+      throw InputError(
+          fmt::format("'{}' is not of one run: its dumps differ in {}. Decode it, and render each run's dumps apart.",
+                      folder_.string(), *difference));
+    }
+  };
+  const DumpHeader last = first_readable_header(*this, {all.rbegin(), all.rend()});
+  require_same(last.simulation);
+  for (const FileId file : last.refines_adaptively ? all : std::vector<FileId>()) {
+    for (const StateRecord& record : records(file)) {
+      require_same(blaming(file, [&] { return record.dump_header(); }).simulation);
+    }
   }
 }
 
@@ -170,8 +183,34 @@ DumpHeader Archive::dump_header(FileId file) const {
   return blaming(file, [&] {
     DumpHeader header = records(file)[0].dump_header();
     expect(header.simulation.cells == manifest_.simulation.cells, "its dump's grid is not the manifest's");
+    const BlockMesh* mesh = header.simulation.mesh.get();
+    const Index3& size = parts_[0].block_size;
+    expect(mesh != nullptr ? mesh->block_size() == size &&
+                                 parts_[0].tiling.cells == Index3{size[0], size[1], size[2] * mesh->block_count()}
+                           : header.layout.blocks.refined == manifest_.layout.blocks.refined,
+           "its dump's blocks are not the manifest's");
     return header;
   });
+}
+
+CycleTimes Archive::cycle_times() const {
+  CycleTimes times;
+  for (const FileId file : manifest_.anchors.empty() ? std::vector<FileId>() : files()) {
+    try {
+      std::ranges::for_each(records(file),
+                            [&](const StateRecord& record) { add_noted_time(record.skeleton.image, times); });
+    } catch (
+        const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): whatever reads that file will name the damage
+    }
+  }
+  return times;
+}
+
+DumpSeries Archive::with_own_times(DumpSeries series) const {
+  if (std::ranges::any_of(series.dumps, &DumpEntry::has_rounded_time)) {
+    settle_times(series, cycle_times());
+  }
+  return series;
 }
 
 Archive open_archive(const fs::path& folder, Reporter& reporter) {

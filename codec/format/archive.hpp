@@ -46,7 +46,8 @@ class Archive {
   NumberedFiles unlisted_files() const;
   /// Warns of those, and of gaps in time.
   void report(Reporter& reporter) const;
-  /// Throws if the headers of its first and last dumps differ. Version 0.1.0 let such dumps pass for one run.
+  /// Throws if the headers of its first and last dumps differ, or any two meshes. Version 0.1.0 let such dumps pass for
+  /// one run.
   void require_one_run() const;
 
   /// Runs `action`, and turns a fault into an InputError that names the file and the times that are lost with it.
@@ -64,6 +65,10 @@ class Archive {
   std::vector<StateRecord> records(FileId file) const;
   /// That of the dump of the file's first state.
   DumpHeader dump_header(FileId file) const;
+  /// Of the states whose dumps have a clock. Those in damaged files are left out.
+  CycleTimes cycle_times() const;
+  /// Gives the dumps that it holds the times that it has for them, if theirs were rounded.
+  DumpSeries with_own_times(DumpSeries series) const;
 
  private:
   [[noreturn]] void reject(FileId file, std::string_view problem) const;

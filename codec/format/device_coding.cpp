@@ -24,6 +24,7 @@ void DeviceCoding::assign(const CodecSettings& settings, const MeshPart& part, c
                          steps_.data(),
                          coding.largest_steps[channel],
                          weights_.data(),
+                         static_cast<int>(log_weights_.size() / weight_count(part.tiling)),
                          {}});
     if (is_paper(coding.rules[channel])) {
       const ScaleRegions regions(settings, part, channel);

@@ -9,10 +9,6 @@
 namespace slowlight {
 namespace {
 
-std::size_t weight_count(const Tiling& tiling) {
-  return std::size_t{3} * tiling.tiles_along(0) * tiling.tiles_along(1) * kSheetCells;
-}
-
 void check_steps(const std::vector<PredictionStep>& steps) {
   std::vector<bool> known(steps.size() + 2);
   known.front() = known.back() = true;
@@ -37,8 +33,11 @@ PartCoding read_coding(ByteReader& reader, const MeshPart& part) {
   for (int channel = 0; channel < part.channel_count(); ++channel) {
     coding.scales.push_back(reader.list<float>());
   }
-  coding.log_weights =
-      reader.list<std::int16_t>(std::ranges::count(coding.rules, Rule::kVector) > 0 ? weight_count(part.tiling) : 0);
+  coding.log_weights = reader.list<std::int16_t>();
+  const std::size_t layer = std::ranges::count(coding.rules, Rule::kVector) > 0 ? weight_count(part.tiling) : 0;
+  expect(coding.log_weights.size() == layer ||
+             coding.log_weights.size() == layer * (part.tiling.cells[2] / part.block_size[2]),
+         "it has the wrong number of weights");
   std::partial_sum(coding.log_weights.begin(), coding.log_weights.end(), coding.log_weights.begin());
   return coding;
 }
@@ -104,6 +103,10 @@ void check_file_header(const FileHeader& header, const CodecSettings& settings, 
 
 std::size_t largest_fluid_unit(const FileHeader& header) {
   return 2 * std::size_t{std::ranges::max(header.parts[0].unit_words)};
+}
+
+std::size_t weight_count(const Tiling& tiling) {
+  return std::size_t{3} * tiling.tiles_along(0) * tiling.tiles_along(1) * kSheetCells;
 }
 
 std::vector<float> expand_weights(const std::vector<std::int16_t>& log_weights, const Tiling& tiling) {

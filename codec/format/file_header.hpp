@@ -13,7 +13,8 @@ struct PartCoding {
   std::vector<Rule> rules;                 ///< for each channel
   std::vector<float> largest_steps;        ///< for each channel
   std::vector<std::vector<float>> scales;  ///< for each channel; under the paper's rules, [state][region]
-  /// If there are vectors, sqrt(g_ii) as [component][row][column] of the tiles' sheets, in 512ths of an octave.
+  /// If there are vectors, sqrt(g_ii) as [layer][component][row][column] of the tiles' sheets, in 512ths of an octave.
+  /// There is one layer, or one for each block along the third axis.
   std::vector<std::int16_t> log_weights;
 };
 
@@ -39,6 +40,8 @@ void check_file_header(const FileHeader& header, const CodecSettings& settings, 
 /// In bytes.
 std::size_t largest_fluid_unit(const FileHeader& header);
 
+/// In one layer.
+std::size_t weight_count(const Tiling& tiling);
 /// The weights as ChannelCoding lays them out.
 std::vector<float> expand_weights(const std::vector<std::int16_t>& log_weights, const Tiling& tiling);
 

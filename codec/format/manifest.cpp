@@ -199,6 +199,12 @@ void read_states(const Json& json, Manifest& manifest) {
 
 std::size_t total_bytes(const std::vector<FileEntry>& files) { return total_of(files, &FileEntry::bytes); }
 
+int Manifest::version() const {
+  return skipped_numbers.empty() && !layout.blocks.refined && simulation.coordinates.system <= CoordinateSystem::kWks
+             ? 1
+             : 2;
+}
+
 int Manifest::longest_gop() const {
   int longest = 1;
   for (int group = 0; group < group_count(); ++group) {
@@ -285,6 +291,7 @@ Manifest parse_manifest(const std::string& text, const std::filesystem::path& ar
     Manifest manifest{read_settings(json.at("settings")), read_format_name(json.at("dump_format"), archive),
                       read_simulation(json.at("simulation"))};
     manifest.layout = read_layout(json.at("layout"), manifest.simulation);
+    manifest.version_as_read = version;
     json.at("dropped").get_to(manifest.dropped);
     read_states(json, manifest);
     for (std::vector<int>& skipped = manifest.skipped_numbers;

@@ -32,9 +32,10 @@ struct Manifest {
   std::vector<FileEntry> anchors;
   std::vector<FileEntry> groups;     ///< one fewer; a group with no inner states has no file, and no bytes
   std::vector<int> skipped_numbers;  ///< those of anchors that were lost, rising
+  int version_as_read = 0;
 
-  /// The lowest that can describe it.
-  int version() const { return skipped_numbers.empty() ? 1 : 2; }
+  /// The lowest that can describe it, and all that may be added to it.
+  int version() const;
   int group_count() const { return static_cast<int>(groups.size()); }
   StateRange states_of(int group) const { return {anchor_states[group], anchor_states[group + 1]}; }
   int longest_gop() const;

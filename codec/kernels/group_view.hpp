@@ -45,14 +45,21 @@ struct ChannelCoding {
   Tiling tiling;
   const PredictionStep* steps;  ///< one for each inner state
   float largest_step;
-  const float* weights;  ///< kVector: sqrt(g_ii) as [component][tile row][tile column][cell of one sheet]
+  const float* weights;  ///< kVector: sqrt(g_ii) as [layer][component][tile row][tile column][cell of one sheet]
+  int weight_layers;     ///< one for each block, or one for all
   ScaleMap scale_map;    ///< the paper's rules
 };
 
 template <class Real>
 SLOWLIGHT_INLINE std::array<Real, 3> metric_weights(const ChannelCoding& coding, int tile, int cell) {
   const int sheets = coding.tiling.tiles_along(0) * coding.tiling.tiles_along(1);
-  const float* first = coding.weights + tile % sheets * kSheetCells + cell % kSheetCells;
+  std::size_t layer = 0;
+  if (coding.weight_layers > 1) {
+    const int depth = coding.tiling.cells[2];
+    layer = std::min(tile / sheets * coding.tiling.tile_size[2] + cell / kSheetCells, depth - 1) /
+            (depth / coding.weight_layers);
+  }
+  const float* first = coding.weights + (layer * 3 * sheets + tile % sheets) * kSheetCells + cell % kSheetCells;
   return {load<Real>(first), load<Real>(first + sheets * kSheetCells), load<Real>(first + 2 * sheets * kSheetCells)};
 }
 

@@ -75,7 +75,7 @@ __attribute__((flatten)) IntervalScore score_tile(const MeshPart& part, int tile
 
 /// Fields that the archive left out do not count against the sparse dumps.
 std::size_t bytes_of_same_fields(const Manifest& manifest, const DumpEntry& dump) {
-  std::size_t bytes = std::filesystem::file_size(dump.path);
+  std::size_t bytes = dump.stored_bytes();
   if (!manifest.dropped.empty()) {
     with_open_dump(dump, manifest.simulation, [&](const OpenDump& opened) {
       for (const FieldLayout& field : opened.header.layout.fields) {

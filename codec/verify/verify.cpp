@@ -32,15 +32,16 @@ struct BoundCheck {
   /// The length of a vector in each cell of a tile, as each of its components sees it. Zero where it bounds nothing.
   std::array<Plane, 3> lengths(int tile, const double* vector) const {
     const int cells = part.tiling.tile_cells();
-    const int sheets = part.tiling.tiles_along(0) * part.tiling.tiles_along(1);
-    const float* sheet = &stored_weights[static_cast<std::size_t>(tile % sheets) * kSheetCells];
+    const ChannelCoding layout{.tiling = part.tiling,
+                               .weights = stored_weights.data(),
+                               .weight_layers = static_cast<int>(stored_weights.size() / weight_count(part.tiling))};
     std::array<Plane, 3> result;
     for (int cell = 0; cell < cells; ++cell) {
-      const auto weight = [&](int component) { return sheet[component * sheets * kSheetCells + cell % kSheetCells]; };
-      const double length = std::sqrt(square(weight(0) * vector[cell]) + square(weight(1) * vector[cells + cell]) +
-                                      square(weight(2) * vector[2 * cells + cell]));
+      const std::array weights = metric_weights<float>(layout, tile, cell);
+      const double length = std::sqrt(square(weights[0] * vector[cell]) + square(weights[1] * vector[cells + cell]) +
+                                      square(weights[2] * vector[2 * cells + cell]));
       for (int component = 0; component < 3; ++component) {
-        result[component][cell] = std::isfinite(length) ? length / weight(component) : 0;
+        result[component][cell] = std::isfinite(length) ? length / weights[component] : 0;
       }
     }
     return result;
@@ -137,10 +138,11 @@ DumpCheck check_dump(const Archive& archive, const FileHeader& header, const Res
     }
   }
   const auto file_checksum = [&] {
-    return dump.checksum && stamp == dump.stamp ? *dump.checksum : checksum_of_file(dump.path);
+    return dump.checksum && stamp == dump.stamp ? *dump.checksum : dump.checksum_of_files();
   };
   if (check.fault.empty() && restored.record.skeleton.is_complete && dump.path.filename() == restored.record.name &&
-      restored.record.source_checksum == file_checksum() && stamp == stamp_of(dump.path)) {
+      restored.record.source_checksum == file_checksum() && stamp == stamp_of(dump.path) &&
+      dump.are_other_files_untouched()) {
     check.dispensable = stamp;
   }
   return check;

@@ -5,8 +5,11 @@ namespace {
 
 std::string pattern_of(const std::filesystem::path& dump) { return DumpName(dump).pattern; }
 
-/// As KHARMA and iharm name their dumps.
-bool is_usual(const std::string& pattern) { return pattern.ends_with(".out#.#") || pattern == "dump_#"; }
+/// As KHARMA, Athena++, iharm and AthenaK name their dumps.
+bool is_usual(const std::string& pattern) {
+  return pattern.ends_with(".out#.#") || pattern == "dump_#" || pattern.ends_with("mhd_w_bcc.#") ||
+         pattern.ends_with(".mhd_w.#");
+}
 
 }  // namespace
 

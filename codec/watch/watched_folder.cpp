@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "base/open_writers.hpp"
+#include "fluid/readers/athenak_dump.hpp"
 
 namespace slowlight {
 namespace {
@@ -40,9 +41,13 @@ WatchedFolder::WatchedFolder(const fs::path& path, bool deletes, Reporter& repor
         "locks (on Lustre, the mount option `flock`).",
         path.string()));
   }
-  for (const fs::directory_entry& entry : deletes ? fs::directory_iterator(path) : fs::directory_iterator()) {
-    if (entry.path().filename().string().starts_with(kHiddenPrefix)) {
-      put_back(entry.path());  // an earlier watcher was stopped
+  std::vector<std::string> folders = rank_folders(path);
+  folders.emplace_back();
+  for (const std::string& folder : deletes ? folders : std::vector<std::string>()) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(path / folder)) {
+      if (entry.path().filename().string().starts_with(kHiddenPrefix)) {
+        put_back(entry.path());  // an earlier watcher was stopped
+      }
     }
   }
 }

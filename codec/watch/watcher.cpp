@@ -36,12 +36,16 @@ Watcher::Watcher(const std::filesystem::path& dumps, const std::filesystem::path
     : options_(std::move(options)),
       reporter_(reporter),
       folder_(dumps, options_.deletes, reporter),
-      scanner_(dumps),
+      scanner_(dumps, {.settled_times =
+                           [this] {
+                             return writer_.manifest().anchors.empty() ? CycleTimes() : writer_.archive().cycle_times();
+                           }}),
       writer_(archive, options_.encode, reporter) {
   follow_archive();
 }
 
 void Watcher::follow_archive() {
+  scanner_.forget_settled();
   if (!writer_.manifest().times_tg.empty()) {
     scanner_.continue_after(writer_.manifest().times_tg.back(), writer_.last_dump_name());
   }
@@ -75,6 +79,13 @@ void Watcher::delete_checked(const std::vector<DumpCheck>& checks, bool has_late
                outcome == Deletion::kDone) {
       ++summary_.deleted;
       deleted_.insert(dump.path);
+      // These go last, since a listing takes no notice of them without the first.
+      for (const StampedFile& file : dump.other_files) {
+        if (folder_.delete_unchanged(file.path, file.stamp) != Deletion::kDone) {
+          warn_once(fmt::format("kept '{}': it has changed since it was archived, or is open for writing.",
+                                file.path.string()));
+        }
+      }
     } else {  // the next look takes it up again
       keep(outcome == Deletion::kInUse ? "a program has it open for writing" : "it has changed since it was archived");
     }
@@ -131,6 +142,7 @@ void Watcher::archive_gop(std::span<const DumpEntry> dumps, bool has_later_dump)
   }
   writer_.publish();
   scanner_.continue_after(dumps.back().time_tg, dumps.back().path.filename());
+  scanner_.settle(dumps);
   summary_.archived += dumps.size();
   const std::size_t deleted_before = summary_.deleted;
   delete_checked(checks, has_later_dump);

@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <set>
 
+#include "fluid/readers/athenak_dump.hpp"
 #include "fluid/readers/dump_formats.hpp"
 
 namespace slowlight {
@@ -22,6 +24,34 @@ std::int64_t creation_time_ns(const fs::path& path) {
   statx(AT_FDCWD, path.c_str(), 0, STATX_BTIME | STATX_MTIME, &status);
   const statx_timestamp& time = (status.stx_mask & STATX_BTIME) != 0 ? status.stx_btime : status.stx_mtime;
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+std::vector<fs::path> list_files(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    if (!entry.path().filename().string().starts_with('.') && has_dump_extension(entry.path())) {
+      files.push_back(entry.path());
+    }
+  }
+  if (error) {
+    throw InputError(fmt::format("cannot list '{}': {}. Check its permissions.", folder.string(), error.message()));
+  }
+  return files;
+}
+
+/// A dump in one file for each rank goes by the first. The second shows a dump whose first file is missing, unless a
+/// watcher may have been stopped while it deleted them.
+std::vector<fs::path> list_files_of_ranks(const fs::path& folder, bool may_have_leftovers) {
+  std::vector<std::string> ranks = rank_folders(folder);
+  ranks.resize(std::min<std::size_t>(ranks.size(), may_have_leftovers ? 1 : 2));
+  std::vector<fs::path> files = list_files(folder);
+  std::set<fs::path> names;
+  for (const std::string& rank : ranks) {
+    std::ranges::copy_if(list_files(folder / rank), std::back_inserter(files),
+                         [&](const fs::path& file) { return names.insert(file.filename()).second; });
+  }
+  return files;
 }
 
 }  // namespace
@@ -46,7 +76,9 @@ DumpName::DumpName(const fs::path& file) : path(file) {
 
 std::string DumpName::stream() const {
   const std::string block = path.stem().stem().extension().string();
-  return block.starts_with(".out") ? block.substr(1) : "";
+  const bool names_its_output =
+      path.extension() == ".bin" || path.extension() == ".cbin" || path.extension() == ".athdf";
+  return block.starts_with(".out") || (names_its_output && is_numbered && !block.empty()) ? block.substr(1) : "";
 }
 
 std::vector<DumpName> list_dump_names(const fs::path& folder, const std::string& known_pattern) {
@@ -56,23 +88,17 @@ std::vector<DumpName> list_dump_names(const fs::path& folder, const std::string&
   };
   std::map<std::string, Family> families;
   std::vector<DumpName> names;
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    const bool hidden = entry.path().filename().string().starts_with('.');
-    if (!hidden && has_dump_extension(entry.path())) {
-      Family& family = families[names.emplace_back(entry.path()).pattern];
-      if (++family.count == 1) {
-        family.created_ns = creation_time_ns(entry.path());
-      }
+  for (const fs::path& path : list_files_of_ranks(folder, !known_pattern.empty())) {
+    Family& family = families[names.emplace_back(path).pattern];
+    if (++family.count == 1) {
+      family.created_ns = creation_time_ns(path);
     }
-  }
-  if (error) {
-    throw InputError(fmt::format("cannot list '{}': {}. Check its permissions.", folder.string(), error.message()));
   }
   std::ranges::sort(names, {}, [&](const DumpName& name) {
     const Family& family = families.at(name.pattern);
     return std::tuple(!name.pattern.ends_with('#'), name.pattern != known_pattern, -family.count, family.created_ns,
                       std::string_view(name.pattern), !name.is_numbered, std::string_view(name.prefix), name.number,
+                      name.path.native().ends_with(".athdf"),  // it may have been converted from the one beside it
                       std::string_view(name.path.native()));
   });
   return names;

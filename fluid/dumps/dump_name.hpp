@@ -18,13 +18,13 @@ struct DumpName {
 
   explicit DumpName(const std::filesystem::path& file);
 
-  /// KHARMA's output block, such as "out0".
+  /// The output of KHARMA or Athena that wrote it, such as "out0".
   std::string stream() const;
 };
 
-/// The files of a folder that may be dumps, with each prefix's numbers in order. Where several hold one time, the first
-/// is most likely the simulation's own and the others copies: names that end with a counter come first, and among them
-/// those of `known_pattern`, then the commonest pattern, then the oldest.
+/// The files of a folder, and of its first rank, that may be dumps, with each prefix's numbers in order. Where several
+/// hold one time, the first is most likely the simulation's own and the others copies: names that end with a counter
+/// come first, and among them those of `known_pattern`, then the commonest pattern, then the oldest.
 std::vector<DumpName> list_dump_names(const std::filesystem::path& folder, const std::string& known_pattern);
 
 }  // namespace slowlight

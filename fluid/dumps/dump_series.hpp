@@ -7,9 +7,15 @@
 #include "base/files.hpp"
 #include "base/reporter.hpp"
 #include "fluid/dumps/dump_name.hpp"
+#include "fluid/dumps/restored_times.hpp"
 #include "fluid/readers/dump_formats.hpp"
 
 namespace slowlight {
+
+struct StampedFile {
+  std::filesystem::path path;
+  FileStamp stamp;
+};
 
 struct DumpEntry {
   std::filesystem::path path;
@@ -17,10 +23,19 @@ struct DumpEntry {
   FileStamp stamp{};             ///< when it was listed
   bool is_steady = false;        ///< its stamp was the same at the scan before
   bool is_known_closed = false;  ///< no process has it open for writing; unknown on a shared file system
-  /// Of the whole file, if it has been read. It holds only while the file has `stamp`.
+  /// What `checksum_of_files` gave, if they have been read. It holds only while they have their stamps.
   std::optional<std::uint64_t> checksum = {};
+  std::vector<StampedFile> other_files = {};  ///< of other ranks, or of the magnetic field
+  std::optional<StepClock> clock = {};        ///< from which the time may have been restored
+  std::shared_ptr<const BlockMesh> mesh = {};
 
-  bool has_changed() const { return !stamp.has_same_contents(stamp_of(path)); }
+  bool has_rounded_time() const { return clock && clock->rounding_tg > 0; }
+  bool has_changed() const;
+  /// Unlike `has_changed`, this counts a rename, a link or a new owner.
+  bool are_other_files_untouched() const;
+  std::size_t stored_bytes() const;
+  /// That of the file; or if there are several, that of their checksums.
+  std::uint64_t checksum_of_files() const;
 };
 
 /// The dumps of one run, one for each time, in order.
@@ -32,10 +47,20 @@ struct DumpSeries {
 
 std::vector<double> times_of(std::span<const DumpEntry> dumps);
 
+/// Restores the times again, to fit those that an archive of the run has.
+void settle_times(DumpSeries& series, const CycleTimes& settled);
+
+struct ScanOptions {
+  bool lets_mesh_change = false;
+  /// Those of an archive of the run. It is asked only if a dump's time is rounded, and then once.
+  std::function<CycleTimes()> settled_times = {};
+};
+
 /// Lists a folder's dumps, again and again if it is being watched. It opens only the files that are new or changed.
 class DumpScanner {
  public:
-  explicit DumpScanner(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  explicit DumpScanner(std::filesystem::path folder, ScanOptions options = {})
+      : folder_(std::move(folder)), options_(std::move(options)) {}
 
   struct Listing {
     DumpSeries series;
@@ -47,8 +72,9 @@ class DumpScanner {
     std::map<std::filesystem::path, std::string> unreadable;
     /// The dumps earlier than this have no unreadable file among them.
     double sound_before_tg = std::numeric_limits<double>::infinity();
-    std::vector<std::string> foreign, repeats;
-    bool changed = false;  ///< since the last scan
+    std::map<std::string, std::vector<std::string>> skipped;  ///< names, by their kind as in NotADump
+    std::string first_skipped;                                ///< why one that is more than foreign cannot be used
+    bool changed = false;                                     ///< since the last scan
 
     /// Says what was skipped, and gives the header's warning.
     void report(Reporter& reporter) const;
@@ -56,6 +82,10 @@ class DumpScanner {
 
   /// The series is to follow the state of this time, whose dump had that name.
   void continue_after(double time_tg, const std::string& name);
+  /// Fixes the times of dumps that have been archived.
+  void settle(std::span<const DumpEntry> dumps);
+  /// Has `settled_times` asked again.
+  void forget_settled() { settled_.reset(); }
   /// Throws if the series is not one history of one run.
   Listing scan();
 
@@ -64,15 +94,21 @@ class DumpScanner {
     DumpEntry entry;
     bool is_dump = false;
     std::string error;                       ///< empty for a dump, and for a sound file without fluid
+    std::optional<NotADump> skipped;         ///< why such a file is no dump
     std::optional<FileStamp> compared_with;  ///< of the dump whose time it repeats
   };
 
   Finding examine(const std::filesystem::path& path);
   /// Returns whether the file is new or changed.
   bool update(const DumpName& name, Finding& finding);
+  void admit(const std::filesystem::path& path, DumpHeader header, DumpEntry& entry);
+  void restore_times();
   static void require_true_repeat(const DumpEntry& dump, Finding& repeat, const Simulation& simulation);
 
   std::filesystem::path folder_;
+  ScanOptions options_;
+  std::optional<CycleTimes> settled_;
+  std::shared_ptr<const BlockMesh> last_mesh_;
   double earlier_until_tg_ = -std::numeric_limits<double>::infinity();
   std::string known_pattern_;
   std::set<std::string> dump_prefixes_;  ///< of the numbered dumps that have been seen
@@ -81,6 +117,6 @@ class DumpScanner {
 };
 
 /// `path` is one dump or a folder. Files that are passed over are reported, and so are gaps in time.
-DumpSeries find_dumps(const std::filesystem::path& path, Reporter& reporter);
+DumpSeries find_dumps(const std::filesystem::path& path, Reporter& reporter, const ScanOptions& options = {});
 
 }  // namespace slowlight

@@ -84,6 +84,19 @@ DumpLayout with_fields(const DumpLayout& layout, const std::vector<std::string>&
   return result;
 }
 
+OpenDump open_listed_dump(const DumpEntry& dump, const Simulation& simulation) {
+  OpenDump opened = open_dump(dump.path);
+  DumpHeader& header = opened.header;
+  const bool has_its_time =
+      dump.clock ? header.clock && header.time_tg == dump.clock->printed_tg && header.clock->cycle == dump.clock->cycle
+                 : header.time_tg == dump.time_tg;
+  if (!has_its_time || find_difference(header.simulation, simulation)) {
+    throw FileFault("it has been rewritten since the folder was listed");
+  }
+  header.time_tg = dump.time_tg;
+  return opened;
+}
+
 Pages DumpValues::pages_of(const MeshPart& part, std::span<const int> tiles) const {
   Pages pages;
   for (const FieldLayout& field : layout.fields) {

@@ -29,18 +29,26 @@ void require_fields(const DumpLayout& layout, const std::vector<std::string>& da
 /// The layout with the primitives and the named datasets alone.
 DumpLayout with_fields(const DumpLayout& layout, const std::vector<std::string>& datasets);
 
-/// Opens a listed dump for `use(OpenDump)`. Any fault, or a change since it was listed, becomes an InputError.
-template <class Use>
-auto with_open_dump(const DumpEntry& dump, const Simulation& simulation, const Use& use) {
+/// Gives its header the listed time. Throws a FileFault, also if it has changed since it was listed.
+OpenDump open_listed_dump(const DumpEntry& dump, const Simulation& simulation);
+
+/// Runs `action`, and turns a FileFault into an InputError that names the dump.
+template <class Action>
+auto blaming_dump(const DumpEntry& dump, const Action& action) {
   try {
-    OpenDump opened = open_dump(dump.path);
-    if (opened.header.time_tg != dump.time_tg || find_difference(opened.header.simulation, simulation)) {
-      throw FileFault("it has been rewritten since the folder was listed");
-    }
-    return use(opened);
+    return action();
   } catch (const FileFault& cause) {
     throw InputError(explain_bad_dump(dump.path, cause));
   }
+}
+
+/// Opens a listed dump for `use(OpenDump)`. Any fault, or a change since it was listed, becomes an InputError.
+template <class Use>
+auto with_open_dump(const DumpEntry& dump, const Simulation& simulation, const Use& use) {
+  return blaming_dump(dump, [&] {
+    OpenDump opened = open_listed_dump(dump, simulation);
+    return use(opened);
+  });
 }
 
 }  // namespace slowlight

@@ -17,20 +17,26 @@ struct Scalar {
   std::string label;  ///< the dump's own name for it
 };
 
+bool may_hold_scalars(const FieldLayout& field) {
+  // KHARMA, iharm and Athena++; AthenaK and its converter; KORAL.
+  constexpr std::array kPrefixes{"prim", "s_", "uov", "quants/te"};
+  return std::ranges::any_of(kPrefixes, [&](const char* prefix) { return field.dataset.starts_with(prefix); });
+}
+
 /// The cell-centred scalars beside the primitives.
 std::vector<Scalar> scalars_of(const DumpLayout& layout, const std::vector<std::string>& primitive_names) {
   std::vector<Scalar> scalars;
   for (int index = 0; index < std::ssize(layout.fields); ++index) {
     const FieldLayout& field = layout.fields[index];
-    for (int component = 0; field.dataset.starts_with("prims") && component < field.components; ++component) {
+    for (int component = 0; may_hold_scalars(field) && component < field.components; ++component) {
       const ChannelPlace place{index, component};
       if (std::ranges::count(layout.primitives, place) > 0 ||
           field.block_size != layout.fields[layout.primitives[0].field].block_size) {
         continue;
       }
       const std::string name = field.components == 1 ? field.dataset : fmt::format("{}[{}]", field.dataset, component);
-      const bool has_label =
-          field.dataset == "prims" && component < std::ssize(primitive_names) && !primitive_names[component].empty();
+      const bool has_label = index == layout.primitives[0].field && component < std::ssize(primitive_names) &&
+                             !primitive_names[component].empty();
       scalars.push_back({place, name, has_label ? primitive_names[component] : name});
     }
   }
@@ -41,7 +47,8 @@ Scalar find_among(const std::vector<Scalar>& scalars, const std::string& name) {
   std::vector<std::string> labels;
   for (const Scalar& scalar : scalars) {
     // pyharm turns KHARMA's names into capitals.
-    if (scalar.field == name || scalar.field == "prims." + name || lower_case(scalar.label) == lower_case(name)) {
+    if (scalar.field == name || scalar.field == "prims." + name || scalar.field == "quants/" + name ||
+        lower_case(scalar.label) == lower_case(name)) {
       return scalar;
     }
     labels.push_back(scalar.label);

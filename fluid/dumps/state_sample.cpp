@@ -15,7 +15,8 @@ std::vector<int> sampled_tiles(const Tiling& tiling) {
   return tiles;
 }
 
-DumpValues read_sampled_tiles(const DumpEntry& dump, const Simulation& simulation) {
+DumpValues read_sampled_tiles(const DumpEntry& dump, Simulation simulation) {
+  simulation.mesh = dump.mesh;
   return with_open_dump(dump, simulation, [](const OpenDump& opened) {
     DumpValues values{with_fields(opened.header.layout, {})};
     const MeshPart fluid = mesh_parts(values.layout)[0];

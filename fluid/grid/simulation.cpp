@@ -4,71 +4,38 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
-#include <numbers>
 #include <numeric>
 
 #include "base/text.hpp"
 
 namespace slowlight {
 
-using std::numbers::pi;
-
-std::string name_of(CoordinateSystem system) {
-  return std::array{"EKS", "MKS", "FMKS", "WKS"}[static_cast<std::size_t>(system)];
+double Simulation::outer_radius() const {
+  if (!coordinates.is_cartesian()) {
+    return std::exp(end(0));
+  }
+  const auto farthest = [&](int axis) { return std::max(std::abs(start[axis]), std::abs(end(axis))); };
+  return std::hypot(farthest(0), farthest(1), farthest(2));
 }
 
-std::optional<CoordinateSystem> coordinate_system_named(std::string_view name) {
-  using enum CoordinateSystem;
-  static const std::map<std::string, CoordinateSystem> systems{
-      {"eks", kEks},   {"exp", kEks},    {"exponential", kEks}, {"mks", kMks}, {"modified", kMks},
-      {"fmks", kFmks}, {"funky", kFmks}, {"mmks", kFmks},       {"wks", kWks}, {"widepole", kWks}};
-  const auto found = systems.find(lower_case(name));
-  return found == systems.end() ? std::nullopt : std::optional(found->second);
+std::size_t Simulation::cell_count() const {
+  return mesh ? volume(mesh->block_size()) * mesh->block_count() : volume(cells);
 }
 
-Coordinates::Theta Coordinates::theta(double x1, double x2) const {
-  if (system == CoordinateSystem::kEks) {
-    return {x2, 0, 1};
-  }
-  const double y = 2 * x2 - 1;
-  if (system == CoordinateSystem::kWks) {
-    const double south = std::tanh((x2 - 1) / smoothness);
-    const double north = std::tanh(x2 / smoothness);
-    return {pi / 2 * (1 + lin_frac * y + (1 - lin_frac) * (south + north)), 0,
-            pi / 2 * (2 * lin_frac + (1 - lin_frac) * (2 - south * south - north * north) / smoothness)};
-  }
-  const Theta plain{pi * x2 + (1 - hslope) / 2 * std::sin(2 * pi * x2), 0,
-                    pi * (1 + (1 - hslope) * std::cos(2 * pi * x2))};
-  if (system == CoordinateSystem::kMks) {
-    return plain;
-  }
-  const double norm = pi / 2 / (1 + std::pow(poly_xt, -poly_alpha) / (poly_alpha + 1));
-  const double power = std::pow(std::abs(y) / poly_xt, poly_alpha);
-  const double gap = pi / 2 + norm * y * (1 + power / (poly_alpha + 1)) - plain.value;
-  const double blend = std::exp(mks_smooth * (fmks_zero_point - x1));
-  return {plain.value + blend * gap, -mks_smooth * blend * gap,
-          plain.by_x2 + blend * (2 * norm * (1 + power) - plain.by_x2)};
+int Simulation::cells_across() const {
+  const int root = std::reduce(cells.begin(), cells.end());
+  const int finest = mesh ? mesh->finest_level() : 0;
+  // The levels of a Cartesian mesh are nested boxes, while a spherical one's finest covers the disc.
+  return coordinates.is_cartesian() ? root * (finest + 2) / 2 : root << std::min(finest, 4);
 }
 
-double Coordinates::x2_at(double x1, double angle, double guess) const {
-  // Newton's method, kept inside a bracket.
-  double low = -0.05 * x2_range();
-  double high = 1.05 * x2_range();
-  double x2 = guess;
-  for (int iteration = 0; iteration < 100; ++iteration) {
-    const Theta here = theta(x1, x2);
-    (here.value < angle ? low : high) = x2;
-    const double next = x2 + (angle - here.value) / here.by_x2;
-    if (std::abs(next - x2) < 1e-9) {
-      return next;
-    }
-    x2 = next > low && next < high ? next : (low + high) / 2;
+std::string Simulation::describe_cells() const {
+  if (!mesh || mesh->block_count() == 1) {
+    return fmt::format("{} cells", fmt::join(cells, " x "));
   }
-  return x2;
+  return fmt::format("{} blocks of {} cells on {}", mesh->block_count(), fmt::join(mesh->block_size(), " x "),
+                     counted(mesh->finest_level() + 1, "level"));
 }
-
-double Coordinates::x2_range() const { return system == CoordinateSystem::kEks ? pi : 1; }
 
 std::vector<std::pair<const char*, double*>> Simulation::named_values() {
   Coordinates& c = coordinates;
@@ -123,6 +90,31 @@ std::optional<std::string> find_fault(const Simulation& simulation) {
   return std::nullopt;
 }
 
+bool is_same_mesh(const std::shared_ptr<const BlockMesh>& a, const std::shared_ptr<const BlockMesh>& b) {
+  return a == b || (a && b && *a == *b);
+}
+
+void GivenParameters::apply_to(Simulation& simulation, const std::filesystem::path& input) const {
+  const auto apply = [&](std::optional<double> given, std::string_view name, std::string_view what, double& own,
+                         bool& is_lacking) {
+    constexpr double kSlack = 1e-3;  // 13/9 may be typed as 1.444
+    if (given && !is_lacking && std::abs(*given - own) > kSlack) {
+      throw InputError(fmt::format("{} is {:g}, but '{}' records {} of {:g}. Leave it out, or give that value.", name,
+                                   *given, input.string(), what, own));
+    }
+    if (given && std::exchange(is_lacking, false)) {
+      own = *given;
+    }
+  };
+  apply(spin, spin_name, "a spin", simulation.coordinates.spin, simulation.lacks_spin);
+  apply(gamma, gamma_name, "an adiabatic index", simulation.gamma, simulation.lacks_gamma);
+}
+
+GivenParameters known_parameters(const Simulation& simulation) {
+  return {simulation.lacks_spin ? std::nullopt : std::optional(simulation.coordinates.spin),
+          simulation.lacks_gamma ? std::nullopt : std::optional(simulation.gamma)};
+}
+
 std::optional<std::string> find_difference(const Simulation& a, const Simulation& b) {
   if (a.cells != b.cells) {
     return fmt::format("grid ({} and {})", fmt::join(a.cells, " x "), fmt::join(b.cells, " x "));
@@ -133,10 +125,20 @@ std::optional<std::string> find_difference(const Simulation& a, const Simulation
   const auto ours = a.named_values();
   const auto theirs = b.named_values();
   for (std::size_t index = 0; index < ours.size(); ++index) {
+    const std::string_view name = ours[index].first;
+    const bool is_unknown =
+        (name == "spin" && (a.lacks_spin || b.lacks_spin)) || (name == "gamma" && (a.lacks_gamma || b.lacks_gamma));
     // A restart may print a parameter again with other digits.
-    if (std::abs(ours[index].second - theirs[index].second) > 1e-9 * (1 + std::abs(ours[index].second))) {
+    if (!is_unknown &&
+        std::abs(ours[index].second - theirs[index].second) > 1e-9 * (1 + std::abs(ours[index].second))) {
       return fmt::format("{} ({} and {})", ours[index].first, ours[index].second, theirs[index].second);
     }
+  }
+  if (a.coordinates.polar_gap != b.coordinates.polar_gap) {
+    return "mksmy1, mksmy2 or mksmp0";
+  }
+  if (!is_same_mesh(a.mesh, b.mesh)) {
+    return "their blocks, and a mesh that changes in time cannot be archived, or rendered in slow light";
   }
   if (a.weights != b.weights) {
     return "their molecular weights";
@@ -144,7 +146,7 @@ std::optional<std::string> find_difference(const Simulation& a, const Simulation
   if (a.scale != b.scale) {
     return fmt::format("the units that {} fixes", a.scale.value_or(b.scale.value_or(FixedScale())).item);
   }
-  if (a.primitive_names != b.primitive_names) {
+  if (a.primitive_names != b.primitive_names && !a.mesh) {  // Athena's readers find the primitives by name
     return fmt::format("prim_names ([{}] and [{}])", fmt::join(a.primitive_names, ", "),
                        fmt::join(b.primitive_names, ", "));
   }

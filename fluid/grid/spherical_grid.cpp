@@ -8,6 +8,8 @@
 namespace slowlight {
 namespace {
 
+constexpr double kSlack = 1e-3;  // headers print few digits
+
 /// Theta is linear in a blend that falls with the radius, so the ends of the visible grid tell for all of it.
 bool folds_in_theta(const Simulation& simulation) {
   const Coordinates& coordinates = simulation.coordinates;
@@ -25,15 +27,35 @@ bool folds_in_theta(const Simulation& simulation) {
 
 }  // namespace
 
-SphericalGrid::Ring SphericalGrid::ring(int shell, int row) const {
+SphericalGrid::Ring SphericalGrid::ring(double shell, double row) const {
   const double x1 = simulation_.centre(0, shell);
   const Coordinates::Theta theta = simulation_.coordinates.theta(x1, simulation_.centre(1, row));
   return {std::exp(x1), theta.value, theta.by_x1, theta.by_x2};
 }
 
-std::array<double, 3> SphericalGrid::metric_diagonal(int shell, int row) const {
+std::array<double, CellGeometry::kQuantities> SphericalGrid::geometry_of(const Ring& ring) const {
+  const bool is_plain = simulation_.coordinates.has_radial_vectors();
+  return {ring.radius, std::sin(ring.theta), std::cos(ring.theta), is_plain ? 0 : ring.theta_by_x1,
+          is_plain ? 1 : ring.theta_by_x2};
+}
+
+int SphericalGrid::half_turn(int fineness) const {
+  const double cells = std::floor(std::numbers::pi / simulation_.step[2] * fineness + 0.25);
+  return static_cast<int>(std::fmod(cells, simulation_.cells[2] * fineness));
+}
+
+bool SphericalGrid::reaches_poles() const {
+  constexpr double kSlackRad = 3e-3;  // headers print few digits
+  return !simulation_.coordinates.may_lack_poles() ||
+         (ring(0, -0.5).theta < kSlackRad && ring(0, simulation_.cells[1] - 0.5).theta > std::numbers::pi - kSlackRad);
+}
+
+std::array<double, 3> SphericalGrid::metric_diagonal(double shell, double row) const {
   const auto [r, theta, theta_by_x1, theta_by_x2] = ring(shell, row);
   const auto [g_rr, g_theta, g_phi] = simulation_.spacetime().metric_diagonal(r, theta);
+  if (simulation_.coordinates.has_radial_vectors()) {
+    return {g_rr, g_theta, g_phi};
+  }
   return {g_rr * r * r + g_theta * square(theta_by_x1), g_theta * square(theta_by_x2), g_phi};
 }
 
@@ -44,9 +66,22 @@ int SphericalGrid::shell_outside(double radius_rg) const {
 
 double SphericalGrid::cell_area() const { return simulation_.step[1] * 2 * std::numbers::pi / simulation_.cells[2]; }
 
-std::optional<std::string> SphericalGrid::find_fault() const {
-  constexpr double kSlack = 1e-3;  // headers print few digits
+std::optional<std::string> SphericalGrid::find_polar_fault() const {
   const Coordinates& coordinates = simulation_.coordinates;
+  if (coordinates.may_lack_poles()) {
+    constexpr double kWidestGapRad = std::numbers::pi / 6;
+    constexpr double kLargestOverlapRad = 0.02;  // an edge may have been extrapolated
+    const double north = ring(simulation_.cells[0] - 1, -0.5).theta;
+    const double south = ring(simulation_.cells[0] - 1, simulation_.cells[1] - 0.5).theta;
+    const auto is_near_pole = [&](double gap) { return gap >= -kLargestOverlapRad && gap <= kWidestGapRad; };
+    if (is_near_pole(north) && is_near_pole(std::numbers::pi - south)) {
+      return std::nullopt;
+    }
+    return fmt::format(
+        "its grid covers theta = {:g} to {:g}, and so runs past a pole, or ends over 30 degrees from one. Use a whole "
+        "dump.",
+        north, south);
+  }
   const double range = coordinates.x2_range();
   if (simulation_.start[1] < -kSlack * range || simulation_.end(1) > (1 + kSlack) * range) {
     return fmt::format(
@@ -57,6 +92,14 @@ std::optional<std::string> SphericalGrid::find_fault() const {
   if (simulation_.start[1] > kSlack * range || simulation_.end(1) < (1 - kSlack) * range) {
     return fmt::format("its grid covers x2 = {:g} to {:g}, and not both poles. Use a whole dump.", simulation_.start[1],
                        simulation_.end(1));
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> SphericalGrid::find_fault() const {
+  const Coordinates& coordinates = simulation_.coordinates;
+  if (std::optional<std::string> fault = find_polar_fault()) {
+    return fault;
   }
   if (simulation_.cells[2] > 1 && simulation_.end(2) - simulation_.start[2] > (1 + kSlack) * 2 * std::numbers::pi) {
     return fmt::format(
@@ -76,16 +119,16 @@ std::optional<std::string> SphericalGrid::find_fault() const {
   }
   if (folds_in_theta(simulation_)) {
     return fmt::format("its grid folds over, for theta does not rise with x2. Check {} in its header.",
-                       coordinates.system == CoordinateSystem::kWks   ? "lin_frac and smoothness"
-                       : coordinates.system == CoordinateSystem::kMks ? "hslope"
-                                                                      : "hslope and the other parameters of FMKS");
+                       coordinates.system == CoordinateSystem::kWks    ? "lin_frac and smoothness"
+                       : coordinates.system == CoordinateSystem::kFmks ? "hslope and the other parameters of FMKS"
+                       : coordinates.has_radial_vectors()              ? "the coordinates"
+                                                                       : "hslope");
   }
   return std::nullopt;
 }
 
-CellCodes SphericalGrid::cell_codes(const Tiling& tiling) const {
-  const auto half_turn = static_cast<int>(std::floor(std::numbers::pi / simulation_.step[2] + 0.25));
-  CellCodes codes{.cells = tiling.cells, .half_turn = half_turn % tiling.cells[2]};
+CellCodes cell_codes(const Tiling& tiling, int half_turn) {
+  CellCodes codes{.cells = tiling.cells, .half_turn = half_turn};
   for (int axis = 0, tile_stride = tiling.tile_cells(), cell_shift = 0; axis < 3; ++axis) {
     codes.axes[axis] = {std::countr_zero(static_cast<unsigned>(tiling.tile_size[axis])), tile_stride, cell_shift};
     tile_stride *= axis < 2 ? tiling.tiles_along(axis) : 1;
@@ -101,14 +144,13 @@ CellGeometry SphericalGrid::tabulate_geometry(const Tiling& tiling, DeviceArray<
   std::vector<float> values(CellGeometry::kQuantities * count);
   for (std::size_t place = 0; place < count; ++place) {
     const Index3 cell = tiling.cell_at(static_cast<int>(place / plane_cells), static_cast<int>(place % plane_cells));
-    const Ring at = ring(cell[0], cell[1]);
-    const std::array quantities{at.radius, std::sin(at.theta), std::cos(at.theta), at.theta_by_x1, at.theta_by_x2};
+    const std::array quantities = geometry_of(ring(cell[0], cell[1]));
     for (std::size_t quantity = 0; quantity < quantities.size(); ++quantity) {
       values[quantity * count + place] = static_cast<float>(quantities[quantity]);
     }
   }
   storage.assign(values);
-  return {storage.data(), tiles_per_wedge, plane_cells, simulation_.spacetime().in_float()};
+  return {storage.data(), 1, tiles_per_wedge, plane_cells, simulation_.spacetime().in_float()};
 }
 
 }  // namespace slowlight

@@ -21,10 +21,15 @@ class SphericalGrid {
   struct Ring {
     double radius, theta, theta_by_x1, theta_by_x2;
   };
-  /// At the centres of its cells.
-  Ring ring(int shell, int row) const;
-  /// g_11, g_22 and g_33 there, in native coordinates.
-  std::array<double, 3> metric_diagonal(int shell, int row) const;
+  /// Centres are at whole numbers.
+  Ring ring(double shell, double row) const;
+  /// What CellGeometry has of it.
+  std::array<double, CellGeometry::kQuantities> geometry_of(const Ring& ring) const;
+  /// g_11, g_22 and g_33 there, in the basis of the dumps' vectors.
+  std::array<double, 3> metric_diagonal(double shell, double row) const;
+  /// The cells in phi from one to its neighbour across the pole, on a grid that is this many times as fine.
+  int half_turn(int fineness = 1) const;
+  bool reaches_poles() const;
 
   /// The first shell whose centres are not inside this radius, or else the last.
   int shell_outside(double radius_rg) const;
@@ -37,11 +42,14 @@ class SphericalGrid {
 
   /// Valid from the horizon out to `edge_radius_rg`.
   GridMap tabulate_map(double edge_radius_rg, DeviceArray<float>& storage) const;
-  CellCodes cell_codes(const Tiling& tiling) const;
   CellGeometry tabulate_geometry(const Tiling& tiling, DeviceArray<float>& storage) const;
 
  private:
+  std::optional<std::string> find_polar_fault() const;
+
   const Simulation& simulation_;
 };
+
+CellCodes cell_codes(const Tiling& tiling, int half_turn = 0);
 
 }  // namespace slowlight

@@ -82,10 +82,13 @@ struct PatchGrid {
 
 GridMap SphericalGrid::tabulate_map(double edge_radius_rg, DeviceArray<float>& storage) const {
   constexpr double kToleranceRad = 3e-6;
-  constexpr int kMostRows = 2048;
-  const bool varies_with_radius = simulation_.coordinates.system == CoordinateSystem::kFmks;
+  const int most_rows = simulation_.coordinates.table ? 512 : 2048;  // a table has kinks, so more would gain little
+  const bool varies_with_radius = simulation_.coordinates.varies_with_radius();
   const double extent = std::max(std::log(edge_radius_rg) - simulation_.start[0], 0.1);
-  GridMap map{.cells = simulation_.cells};
+  GridMap map{.cells = simulation_.cells, .has_plain_basis = simulation_.coordinates.has_radial_vectors()};
+  if (simulation_.coordinates.is_cartesian()) {
+    return map;
+  }
   for (int axis = 0; axis < 3; ++axis) {
     map.start[axis] = static_cast<float>(simulation_.start[axis]);
     map.cells_per_unit[axis] = static_cast<float>(1 / simulation_.step[axis]);
@@ -93,7 +96,7 @@ GridMap SphericalGrid::tabulate_map(double edge_radius_rg, DeviceArray<float>& s
   std::vector<float> patches;
   for (int rows = 64;; rows *= 2) {
     const int columns = varies_with_radius ? static_cast<int>(std::ceil(extent * std::min(rows, 512) / 16)) : 1;
-    if (PatchGrid{simulation_, columns, rows, extent / columns}.fill(patches) < kToleranceRad || rows == kMostRows) {
+    if (PatchGrid{simulation_, columns, rows, extent / columns}.fill(patches) < kToleranceRad || rows == most_rows) {
       storage.assign(patches);
       map.patches = storage.data();
       map.radial_patches = columns;

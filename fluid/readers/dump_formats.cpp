@@ -4,8 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/text.hpp"
+#include "fluid/readers/pieces.hpp"
 
 namespace slowlight {
 
@@ -16,6 +18,7 @@ DumpFormat iharm_format();
 namespace {
 
 const std::vector<DumpFormat>& dump_formats() {
+  // Those in HDF5 come last, since they refuse a file that is not HDF5.
   static const std::vector<DumpFormat> formats{kharma_format(), iharm_format()};
   return formats;
 }
@@ -33,6 +36,24 @@ DumpHeader checked_header(DumpHeader header, const DumpFormat& format) {
   }
   header.format = format.name;
   return header;
+}
+
+constexpr std::string_view kNotedLabel = "slowlight notes\n";
+
+/// What the encoder knew beyond the dump itself. A parameter that it did not know is NaN.
+struct Notes {
+  double time_tg, spin, gamma;
+  std::int64_t cycle;  ///< negative if it has no clock
+};
+
+std::optional<Notes> notes_in(Piece skeleton) {
+  const auto pieces = split_pieces(kNotedLabel, skeleton, 2);
+  if (!pieces || pieces->front().size() != sizeof(Notes)) {
+    return std::nullopt;
+  }
+  Notes notes{};
+  std::memcpy(&notes, pieces->front().data(), sizeof(notes));
+  return notes;
 }
 
 [[noreturn]] void refuse_unknown_format() { throw NotADump(fmt::format("it is not a {} dump", list_dump_formats())); }
@@ -56,8 +77,11 @@ bool has_dump_extension(const std::filesystem::path& path) {
 std::string list_dump_formats() {
   std::vector<std::string> names;
   for (const DumpFormat& format : dump_formats()) {
-    names.push_back(fmt::format("{} ({})", format.name, format.extensions[0]));
+    if (format.name.find(' ') == std::string::npos) {  // not another format of the same code
+      names.push_back(fmt::format("{} ({})", format.name, format.extensions[0]));
+    }
   }
+  std::ranges::rotate(names, names.begin() + 1);  // the commonest first
   return fmt::format("{} or {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
 }
 
@@ -81,11 +105,44 @@ OpenDump open_dump(const std::filesystem::path& path) {
   refuse_unknown_format();
 }
 
+Bytes noted_skeleton(Bytes skeleton, const DumpHeader& header, const Simulation& known) {
+  if (!header.clock && !header.simulation.lacks_spin && !header.simulation.lacks_gamma) {
+    return skeleton;
+  }
+  const GivenParameters given = known_parameters(known);
+  const auto notes = std::bit_cast<std::array<std::uint8_t, sizeof(Notes)>>(
+      Notes{header.time_tg, given.spin.value_or(std::nan("")), given.gamma.value_or(std::nan("")),
+            header.clock ? header.clock->cycle : -1});
+  return join_pieces(kNotedLabel, std::array<Piece, 2>{notes, skeleton});
+}
+
+std::span<const std::uint8_t> without_notes(std::span<const std::uint8_t> skeleton) {
+  const auto pieces = split_pieces(kNotedLabel, skeleton, 2);
+  return pieces ? (*pieces)[1] : skeleton;
+}
+
+void add_noted_time(std::span<const std::uint8_t> skeleton, CycleTimes& times) {
+  if (const std::optional<Notes> notes = notes_in(skeleton); notes && notes->cycle >= 0) {
+    times.emplace(notes->cycle, notes->time_tg);
+  }
+}
+
 DumpHeader read_skeleton_header(std::span<const std::uint8_t> skeleton) {
   for (const DumpFormat& format : dump_formats()) {
-    if (std::optional<DumpHeader> header = format.skeleton_header(skeleton)) {
-      return checked_header(std::move(*header), format);
+    std::optional<DumpHeader> header = format.skeleton_header(without_notes(skeleton));
+    if (!header) {
+      continue;
     }
+    if (const std::optional<Notes> notes = notes_in(skeleton)) {
+      Simulation& simulation = header->simulation;
+      const auto if_lacking = [](bool lacks, double value) {
+        return lacks && !std::isnan(value) ? std::optional(value) : std::nullopt;
+      };
+      header->time_tg = notes->time_tg;
+      GivenParameters{if_lacking(simulation.lacks_spin, notes->spin), if_lacking(simulation.lacks_gamma, notes->gamma)}
+          .apply_to(simulation, {});
+    }
+    return checked_header(std::move(*header), format);
   }
   refuse_unknown_format();
 }

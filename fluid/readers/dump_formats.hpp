@@ -17,7 +17,11 @@ std::string list_dump_formats();
 
 /// Tries the formats of the file's extension first, then the others. Throws a FileFault, which may be NotADump.
 OpenDump open_dump(const std::filesystem::path& path);
-/// Throws a FileFault.
+/// Adds what a dump does not say exactly: the header's time, and the spin and adiabatic index of `known`.
+Bytes noted_skeleton(Bytes skeleton, const DumpHeader& header, const Simulation& known);
+/// These three throw a FileFault. The last takes the notes into account.
+std::span<const std::uint8_t> without_notes(std::span<const std::uint8_t> skeleton);
+void add_noted_time(std::span<const std::uint8_t> skeleton, CycleTimes& times);
 DumpHeader read_skeleton_header(std::span<const std::uint8_t> skeleton);
 
 /// Adds the file and the remedy.

@@ -10,10 +10,14 @@
 
 namespace slowlight {
 
-/// A sound file that holds no fluid, such as a grid or an image. A listing skips it.
+/// A sound file that holds no fluid that can be used, such as a grid, an image or a slice. A listing skips it.
 class NotADump : public FileFault {
  public:
-  using FileFault::FileFault;
+  explicit NotADump(const std::string& cause, const char* its_remedy = nullptr, const char* its_kind = kWithoutFluid)
+      : FileFault(cause, its_remedy), kind(its_kind) {}
+
+  static constexpr const char* kWithoutFluid = "without fluid";
+  const char* kind;  ///< completes "Skipped 3 files"; null if they need no mention
 };
 
 /// The fault of a dump whose writer has not finished it, as `sign` shows.
@@ -46,6 +50,8 @@ class DumpReader {
   /// Leaves out the values of the `stored` fields, and all of the `dropped` ones.
   virtual Skeleton skeleton(const std::vector<std::string>& stored, const std::vector<std::string>& dropped) const = 0;
 
+  /// A reader of fields that begin at this block, and may end before or after the last.
+  virtual std::unique_ptr<DumpReader> from_block(int /*first*/) const { return nullptr; }
   /// Whether `read` can skip the pages that are not wanted.
   virtual bool reads_pages(const FieldLayout& /*field*/) const { return false; }
   /// The bytes that a field takes in the file, if that is not its size in memory.
@@ -58,6 +64,7 @@ struct DumpContents {
   std::span<const FieldLayout> fields;
   std::span<const Bytes> values;      ///< empty for the fields that the dump lacked, or that are unwanted
   std::vector<std::string> unwanted;  ///< the fields that the user has left out
+  std::size_t file = 0;               ///< which of the dump's files to write
 };
 
 struct DumpFormat {
@@ -70,6 +77,9 @@ struct DumpFormat {
   std::function<std::optional<DumpHeader>(std::span<const std::uint8_t> skeleton)> skeleton_header;
   /// Fills a new and empty file.
   std::function<void(const OpenFile&, const DumpContents&)> write;
+  /// Only if a dump can have several files: their paths within a folder, given the name of the first.
+  std::function<std::vector<std::filesystem::path>(std::span<const std::uint8_t> skeleton, const std::string& name)>
+      files = {};
 };
 
 }  // namespace slowlight

@@ -5,6 +5,7 @@
 #include "base/hdf5/bulk_read.hpp"
 #include "base/open_writers.hpp"
 #include "base/ranges.hpp"
+#include "fluid/readers/exact_image.hpp"
 
 namespace slowlight {
 namespace {
@@ -15,8 +16,7 @@ class Hdf5Reader : public DumpReader {
       : file_(std::move(file)), dialect_(std::move(dialect)), is_unclosed_(is_unclosed) {}
 
   std::optional<DumpHeader> header() const override {
-    const auto found =
-        std::ranges::count_if(dialect_.items, [&](const std::string& item) { return file_.has({item}); });
+    const auto found = std::ranges::count_if(dialect_.items, [&](const hdf5::Item& item) { return file_.has(item); });
     // HDF5 writes the list of a file's contents last, so a dump that was cut off can look like something else.
     if (found == 0 && file_.children("/").empty()) {
       throw unfinished_dump("it opens, but is empty");
@@ -50,7 +50,11 @@ class Hdf5Reader : public DumpReader {
 
   Skeleton skeleton(const std::vector<std::string>& stored, const std::vector<std::string>& dropped) const override {
     const bool drops_none = std::ranges::none_of(dropped, [&](const std::string& name) { return file_.has({name}); });
-    return {file_.hollow_image(stored, dropped), drops_none && !hdf5::has_user_block(file_.id())};
+    Skeleton result{file_.hollow_image(stored, dropped), drops_none && !hdf5::has_user_block(file_.id())};
+    if (dialect_.restores_bytes && result.is_complete) {
+      result.image = with_exact_image(std::move(result.image), file_, stored);
+    }
+    return result;
   }
 
   bool reads_pages(const FieldLayout& field) const override { return !file_.has_filters(field.dataset); }
@@ -65,8 +69,12 @@ class Hdf5Reader : public DumpReader {
 };
 
 void write_hdf5_dump(const OpenFile& target, const DumpContents& contents) {
-  const std::size_t bytes = contents.skeleton.size() + total_of(contents.values, std::ranges::size);
-  target.append(contents.skeleton);
+  if (write_exact_image(target, contents)) {
+    return;
+  }
+  const Piece hollow = hollow_image_in(contents.skeleton);
+  const std::size_t bytes = hollow.size() + total_of(contents.values, std::ranges::size);
+  target.append(hollow);
   target.reserve(bytes + 4096);  // HDF5 does not recover well from a full disk
   hdf5::File file = hdf5::File::open_for_writing(target.path());
   for (std::size_t index = 0; index < contents.fields.size(); ++index) {
@@ -90,9 +98,9 @@ DumpFormat hdf5_format(DumpFormat format, const Hdf5Dialect& dialect) {
     return std::make_unique<Hdf5Reader>(hdf5::File::open(path), dialect, is_unclosed);
   };
   format.skeleton_header = [dialect](std::span<const std::uint8_t> skeleton) {
-    const std::string_view text(reinterpret_cast<const char*>(skeleton.data()), skeleton.size());
-    return text.starts_with(kHdf5Signature) ? Hdf5Reader(hdf5::File::open_image(skeleton), dialect).header()
-                                            : std::nullopt;
+    const Piece hollow = hollow_image_in(skeleton);
+    return text_of(hollow).starts_with(kHdf5Signature) ? Hdf5Reader(hdf5::File::open_image(hollow), dialect).header()
+                                                       : std::nullopt;
   };
   format.write = write_hdf5_dump;
   return format;
@@ -109,6 +117,20 @@ std::optional<ValueType> field_type(const hdf5::File& file, const std::string& d
     return bytes == 4 ? ValueType::kFloat32 : ValueType::kFloat64;
   }
   return kind == Kind::kSigned && bytes == 4 ? std::optional(ValueType::kInt32) : std::nullopt;
+}
+
+std::optional<FieldLayout> whole_grid_field(const hdf5::File& file, const std::string& name, const Index3& cells) {
+  const hdf5::Shape shape = file.is_dataset(name) ? file.shape({name}) : hdf5::Shape();
+  if (shape.size() < 3 || shape.size() > 4 ||
+      hdf5::Shape(cells.begin(), cells.end()) != hdf5::Shape(shape.begin(), shape.begin() + 3)) {
+    return std::nullopt;
+  }
+  const std::optional<ValueType> type = field_type(file, name);
+  const std::size_t components = shape.size() == 4 ? shape[3] : 1;
+  if (!type || components < 1 || components > 256) {
+    return std::nullopt;
+  }
+  return FieldLayout::of_whole_grid(name, *type, cells, components);
 }
 
 hid_t memory_type(ValueType type) {

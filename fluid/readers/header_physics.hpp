@@ -10,6 +10,8 @@
 namespace slowlight {
 
 void read_kharma_physics(const InputDeck& deck, Simulation& simulation);
+/// The cells, start and step, which KORAL keeps as iharm does.
+void read_iharm_grid(const hdf5::File& file, Simulation& simulation);
 void read_iharm_physics(const hdf5::File& file, int primitive_count, Simulation& simulation);
 
 /// Throws a FileFault that names any other equation of state.

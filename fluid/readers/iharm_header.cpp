@@ -10,8 +10,8 @@ namespace {
 Coordinates read_coordinates(const hdf5::File& file, double inner_edge) {
   const std::string metric(trimmed(file.text({"header/metric"})));
   const auto system = coordinate_system_named(metric);
-  if (!system || system == CoordinateSystem::kWks) {
-    throw FileFault("its metric is '" + metric + "', and only EKS, MKS, MMKS and FMKS are supported");
+  if (!system || system == CoordinateSystem::kWks || system > CoordinateSystem::kBhacMks) {
+    throw FileFault("its metric is '" + metric + "', and only EKS, MKS, MMKS, FMKS and BHAC_MKS are supported");
   }
   // Writers disagree on whether the group of FMKS is named after the metric.
   std::string group = "header/geom/" + lower_case(metric);
@@ -36,11 +36,7 @@ Coordinates read_coordinates(const hdf5::File& file, double inner_edge) {
 
 Simulation read_iharm_simulation(const hdf5::File& file) {
   Simulation simulation;
-  for (int axis = 0; axis < 3; ++axis) {
-    simulation.cells[axis] = file.value<int>({fmt::format("header/n{}", axis + 1)});
-    simulation.start[axis] = file.value<double>({fmt::format("header/geom/startx{}", axis + 1)});
-    simulation.step[axis] = file.value<double>({fmt::format("header/geom/dx{}", axis + 1)});
-  }
+  read_iharm_grid(file, simulation);
   simulation.coordinates = read_coordinates(file, simulation.start[0]);
   simulation.gamma = file.value<double>({"header/gam"});
   if (file.has({"header/gam_e"})) {
@@ -50,29 +46,9 @@ Simulation read_iharm_simulation(const hdf5::File& file) {
   return simulation;
 }
 
-/// The layout of a dataset shaped [n1, n2, n3] or [n1, n2, n3, component].
-std::optional<FieldLayout> read_field(const hdf5::File& file, const std::string& name, const Index3& cells) {
-  const hdf5::Shape shape = file.is_dataset(name) ? file.shape({name}) : hdf5::Shape();
-  if (shape.size() < 3 || shape.size() > 4 ||
-      hdf5::Shape(cells.begin(), cells.end()) != hdf5::Shape(shape.begin(), shape.begin() + 3)) {
-    return std::nullopt;
-  }
-  const std::optional<ValueType> type = field_type(file, name);
-  const std::size_t components = shape.size() == 4 ? shape[3] : 1;
-  if (!type || components < 1 || components > 256) {
-    return std::nullopt;
-  }
-  return FieldLayout{.dataset = name,
-                     .type = *type,
-                     .components = static_cast<int>(components),
-                     .block_size = cells,
-                     .component_stride = 1,
-                     .cell_strides = {components * cells[2] * cells[1], components * cells[2], components}};
-}
-
 DumpHeader read_iharm_header(const hdf5::File& file) {
   DumpHeader header{.time_tg = file.value<double>({"t"}), .simulation = read_iharm_simulation(file)};
-  const auto prims = read_field(file, "prims", header.simulation.cells);
+  const auto prims = whole_grid_field(file, "prims", header.simulation.cells);
   if (!prims || prims->components < kChannels || prims->type == ValueType::kInt32) {
     throw FileFault("its prims are not real numbers shaped [n1, n2, n3, 8 or more]");
   }
@@ -86,7 +62,8 @@ DumpHeader read_iharm_header(const hdf5::File& file) {
       continue;
     }
     for (const std::string& name : file.children("/" + group)) {
-      if (auto field = read_field(file, group + name, header.simulation.cells); field && field->dataset != "prims") {
+      if (auto field = whole_grid_field(file, group + name, header.simulation.cells);
+          field && field->dataset != "prims") {
         header.layout.fields.push_back(std::move(*field));
       }
     }
@@ -96,8 +73,16 @@ DumpHeader read_iharm_header(const hdf5::File& file) {
 
 }  // namespace
 
+void read_iharm_grid(const hdf5::File& file, Simulation& simulation) {
+  for (int axis = 0; axis < 3; ++axis) {
+    simulation.cells[axis] = file.value<int>({fmt::format("header/n{}", axis + 1)});
+    simulation.start[axis] = file.value<double>({fmt::format("header/geom/startx{}", axis + 1)});
+    simulation.step[axis] = file.value<double>({fmt::format("header/geom/dx{}", axis + 1)});
+  }
+}
+
 DumpFormat iharm_format() {
-  return hdf5_format({.name = "iharm", .extensions = {".h5", ".hdf5"}}, {{"header", "prims"}, read_iharm_header});
+  return hdf5_format({.name = "iharm", .extensions = {".h5", ".hdf5"}}, {{{"header"}, {"prims"}}, read_iharm_header});
 }
 
 }  // namespace slowlight

@@ -6,7 +6,7 @@
 
 namespace slowlight {
 
-/// The parameters that KHARMA embeds in a dump, keyed "block/name". Faults are FileFaults.
+/// The parameters that KHARMA and AthenaK embed in a dump, keyed "block/name". Faults are FileFaults.
 class InputDeck {
  public:
   explicit InputDeck(std::string_view text);

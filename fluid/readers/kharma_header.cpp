@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "fluid/readers/hdf5_dump.hpp"
@@ -26,7 +25,7 @@ Coordinates read_coordinates(const InputDeck& deck, double inner_edge) {
   }
   const std::string transform = deck.word("coordinates/transform", "null");
   const auto system = coordinate_system_named(transform);
-  if (!system) {
+  if (!system || system > CoordinateSystem::kWks) {
     throw FileFault("its coordinates have the transform '" + transform +
                     "', and only eks, mks, fmks and wks are supported");
   }
@@ -82,10 +81,10 @@ std::vector<int> read_locations(const hdf5::File& file, std::size_t blocks) {
   return file.values<int>({file.has({"Blocks/loc.lx123"}) ? "Blocks/loc.lx123" : "LogicalLocations"}, 3 * blocks);
 }
 
-std::vector<RefinedBlock> read_refined_blocks(const hdf5::File& file) {
+std::vector<LeafBlock> read_leaves(const hdf5::File& file) {
   const std::vector<int> levels = file.values<int>({"Levels"});
   const std::vector<int> places = read_locations(file, levels.size());
-  std::vector<RefinedBlock> blocks(levels.size());
+  std::vector<LeafBlock> blocks(levels.size());
   for (std::size_t block = 0; block < blocks.size(); ++block) {
     blocks[block] = {levels[block], {places[3 * block], places[3 * block + 1], places[3 * block + 2]}};
   }
@@ -104,12 +103,8 @@ BlockLayout read_blocks(const hdf5::File& file, const Index3& cells, const Index
     }
     blocks.counts[axis] = cells[axis] / interior;
   }
-  blocks.refined = std::ranges::any_of(file.values<int>({"Levels"}, count), [](int level) { return level != 0; });
-  if (blocks.refined) {
-    blocks.counts = {1, 1, static_cast<int>(count)};
-    blocks.block_at.resize(count);
-    std::iota(blocks.block_at.begin(), blocks.block_at.end(), 0);
-    return blocks;
+  if (std::ranges::any_of(file.values<int>({"Levels"}, count), [](int level) { return level != 0; })) {
+    return BlockLayout::listed(static_cast<int>(count), blocks.ghosts);
   }
   if (count != volume(blocks.counts)) {
     throw FileFault(fmt::format("it has {} blocks, but its grid needs {}", count, volume(blocks.counts)));
@@ -209,7 +204,11 @@ DumpHeader read_kharma_header(const hdf5::File& file) {
         info("OutputFormatVersion"), kNewestKnown);
   }
   if (header.layout.blocks.refined) {
-    header.refined_blocks = read_refined_blocks(file);
+    const Index3& ghosts = header.layout.blocks.ghosts;
+    const Index3 interior{block_size[0] - 2 * ghosts[0], block_size[1] - 2 * ghosts[1], block_size[2] - 2 * ghosts[2]};
+    amend(header.simulation, [&](Simulation& amended) {
+      amended.mesh = std::make_shared<BlockMesh>(amended.cells, interior, read_leaves(file));
+    });
     header.refines_adaptively = info("Refine") != 0;
   }
   return header;
@@ -217,7 +216,7 @@ DumpHeader read_kharma_header(const hdf5::File& file) {
 
 }  // namespace
 
-Hdf5Dialect kharma_dialect() { return {{"Info"}, read_kharma_header}; }
+Hdf5Dialect kharma_dialect() { return {{{"Info"}}, read_kharma_header}; }
 
 DumpFormat kharma_format() {
   return hdf5_format({.name = "KHARMA", .extensions = {".phdf"}, .shares_extensions = false}, kharma_dialect());

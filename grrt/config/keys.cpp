@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "fluid/grid/simulation.hpp"
+
 namespace slowlight {
 namespace {
 
@@ -103,6 +105,9 @@ class KeyTable {
         {{{"Mpc", 1}, {"pc", 1e-6}, {"kpc", 1e-3}, {"Gpc", 1e3}, {"cm", 1 / kCmPerMpc}, {"m", 100 / kCmPerMpc}},
          1e-12, 1e6, "16.9 Mpc", "Mpc"}))
         .required().surveyed("distance_Mpc");
+    add("black_hole.spin", kRays, number_form(SLOWLIGHT_FIELD(black_hole.spin),
+        ratio(-GivenParameters::kMostSpin, GivenParameters::kMostSpin, "0.9")))
+        .when(is_simulated).otherwise_idle("beside an analytic `source`, which has its own");
     add("black_hole.position", kLabels,
         pair_form(SLOWLIGHT_FIELD(black_hole.right_ascension_deg), SLOWLIGHT_FIELD(black_hole.declination_deg),
                   {{{"deg", 1}, {"", 1}}, -90, 360, "[187.7059 deg, 12.3911 deg]", "deg"}));
@@ -132,6 +137,9 @@ class KeyTable {
     add("plasma.polar_cut", kRays, number_form(SLOWLIGHT_FIELD(plasma.polar_cut_rad),
         {{{"rad", 1}, {"deg", 1 / kDegreesPerRadian}}, 0, 1.5, "0.0174 rad", "rad"}))
         .surveyed("polar_cut_rad").header("polar_cut");
+    add("plasma.adiabatic_index", kRays, number_form(SLOWLIGHT_FIELD(plasma.adiabatic_index),
+        ratio(GivenParameters::kLeastGamma, GivenParameters::kMostGamma, "1.444444")))
+        .when(is_simulated);
     add("plasma.temperature", kLight, model_form(SLOWLIGHT_FIELD(plasma.temperature), ElectronModel::kModels))
         .when(is_simulated).header("electrons/temperature");
     add_parameters("plasma", ElectronModel::kModels,

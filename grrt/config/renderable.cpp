@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
+#include "fluid/blocks/block_grid.hpp"
 #include "fluid/grid/spherical_grid.hpp"
 
 namespace slowlight {
@@ -24,14 +25,33 @@ std::optional<std::string> find_scale_fault(const FixedScale& scale, const Rende
       config.plasma.flux.is_set() ? ", in place of `plasma.flux`" : "");
 }
 
+std::string explain_lack(const Simulation& simulation) {
+  const bool both = simulation.lacks_spin && simulation.lacks_gamma;
+  const auto either = [&](const char* of_spin, const char* joint, const char* of_gamma) {
+    return fmt::format("{}{}{}", simulation.lacks_spin ? of_spin : "", both ? joint : "",
+                       simulation.lacks_gamma ? of_gamma : "");
+  };
+  return fmt::format("Athena++ does not record {}. Set {}, as {} in the run's input file.",
+                     either("the spin", " or ", "the adiabatic index"),
+                     either("`black_hole.spin`", " and ", "`plasma.adiabatic_index`"),
+                     either("<coord> a", " and ", "<hydro> gamma"));
+}
+
 }  // namespace
 
+GivenParameters given_parameters(const RenderConfig& config) {
+  return {config.black_hole.spin, config.plasma.adiabatic_index, "`black_hole.spin`", "`plasma.adiabatic_index`"};
+}
+
 void require_renderable(const Simulation& simulation, const RenderConfig& config) {
-  std::optional<std::string> fault = SphericalGrid(simulation).find_fault();
+  std::optional<std::string> fault =
+      simulation.coordinates.is_cartesian() ? find_cartesian_fault(simulation) : SphericalGrid(simulation).find_fault();
   if (!simulation.obstacle.empty()) {
     fault = simulation.obstacle +
             ". It can be archived as it is. To render it, mend its header if that is wrong, or "
             "use another run.";
+  } else if (simulation.lacks_spin || simulation.lacks_gamma) {
+    fault = explain_lack(simulation);
   } else if (!fault && simulation.scale) {
     fault = find_scale_fault(*simulation.scale, config);
   }

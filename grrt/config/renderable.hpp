@@ -5,6 +5,8 @@
 
 namespace slowlight {
 
+GivenParameters given_parameters(const RenderConfig& config);
+
 /// Throws an InputError if the images of this config would misrepresent the run.
 void require_renderable(const Simulation& simulation, const RenderConfig& config);
 

@@ -36,6 +36,26 @@ void take_whole_grid(RenderConfig& config, const FluidCatalog& catalog) {
   }
 }
 
+/// A mesh that changes is rendered one dump at a time.
+void require_one_mesh_in_a_frame(const RenderConfig& config, const FluidCatalog& catalog, const Timeline& timeline) {
+  const auto refuse = [&](int change, std::string_view problem, std::string_view remedy) {
+    throw InputError(
+        fmt::format("cannot render {}: the mesh of '{}' changes in time (adaptive refinement), as between t = {:.3f} "
+                    "and {:.3f} M. {}.",
+                    problem, config.input.string(), catalog.times_tg[change - 1], catalog.times_tg[change], remedy));
+  };
+  if (timeline.light == Light::kSlow && !catalog.mesh_changes.empty()) {
+    refuse(catalog.mesh_changes[0], "slow light", "Use `light: fast`, or a folder with only dumps of one mesh");
+  }
+  for (int frame = 0; frame < timeline.frame_count(); ++frame) {
+    const auto [earlier, later] = states_around(catalog.times_tg, timeline.simulation_time_tg(frame));
+    if (catalog.mesh_number(earlier) != catalog.mesh_number(later)) {
+      refuse(later, fmt::format("frame {}, which lies between two dumps", frame),
+             "Leave out `frames.step` and `frames.times`, for one frame of each dump");
+    }
+  }
+}
+
 class FramePlanner {
  public:
   FramePlanner(const RenderConfig& config, const FluidCatalog& catalog, const Timeline& timeline)
@@ -153,6 +173,7 @@ Resolved resolve(RenderConfig config, const FluidCatalog& catalog) {
       .edge_radius_rg = std::min(config.plasma.r_max_rg.value_or(kUsualRadiusRg), catalog.simulation.outer_radius()),
       .clock_offset_tg = frames.clock == Clock::kCamera ? camera_radius + 4 * std::log(camera_radius / 2) : 0};
   if (timeline.light == Light::kSlow) {
+    require_one_mesh_in_a_frame(config, catalog, timeline);  // before the span of its states is found too short
     if (frames.slow_radius_rg.value_or(timeline.edge_radius_rg) < timeline.edge_radius_rg) {
       timeline.slow_radius_rg = frames.slow_radius_rg;
     }
@@ -161,6 +182,7 @@ Resolved resolve(RenderConfig config, const FluidCatalog& catalog) {
     timeline.max_lead_tg = catalog.simulation.spacetime().max_lead_tg(radius, camera_radius);
   }
   timeline.clock_times_tg = FramePlanner(config, catalog, timeline).plan(frames);
+  require_one_mesh_in_a_frame(config, catalog, timeline);
   return {std::move(config), std::move(timeline)};
 }
 

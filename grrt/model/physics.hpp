@@ -18,6 +18,7 @@ struct BlackHole {
   double mass_msun = 0;
   double distance_mpc = 0;
   double right_ascension_deg = 0, declination_deg = 0;
+  std::optional<double> spin = {};  ///< as the user gives it
 
   /// GM / c^2
   double length_cm() const { return cgs::kGravitation * cgs::kSolarMass * mass_msun / square(cgs::kLightSpeed); }
@@ -49,7 +50,8 @@ struct PlasmaConfig {
   bool bremsstrahlung = false, reverse_field = false;
   double sigma_cut = 1;
   double polar_cut_rad = 0.0174;
-  std::optional<double> r_max_rg;  ///< left out, it follows from the input
+  std::optional<double> r_max_rg;              ///< left out, it follows from the input
+  std::optional<double> adiabatic_index = {};  ///< as the user gives it
 
   const TemperatureModel& temperature_model() const {
     return named<TemperatureModel>(ElectronModel::kModels, temperature);

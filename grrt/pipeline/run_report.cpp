@@ -35,9 +35,10 @@ std::string describe_job(const Job& job, const FluidCatalog& catalog) {
   const std::string input =
       config.source.is_set()
           ? fmt::format("Source:   {}, spin {:g}\n", config.source.name, catalog.simulation.coordinates.spin)
-          : fmt::format("Input:    {} of {} cells, t = {:.3f} to {:.3f} M, spin {:g}\n",
-                        counted(catalog.times_tg.size(), "state"), fmt::join(catalog.simulation.cells, " x "),
-                        catalog.times_tg.front(), catalog.times_tg.back(), catalog.simulation.coordinates.spin);
+          : fmt::format("Input:    {} of {}{}, t = {:.3f} to {:.3f} M, spin {:g}\n",
+                        counted(catalog.times_tg.size(), "state"), catalog.simulation.describe_cells(),
+                        catalog.mesh_changes.empty() ? "" : " at first", catalog.times_tg.front(),
+                        catalog.times_tg.back(), catalog.simulation.coordinates.spin);
   return input +
          fmt::format("Camera:   {} x {} pixels across {:.4g} uas ({:.4g} M), inclination {:g} deg, {}\n", camera.width,
                      camera.height, camera.fov_rg * config.black_hole.uas_per_rg(), camera.fov_rg,

@@ -80,6 +80,7 @@ LightTransport::LightTransport(const SceneContext& shared, const View& view, std
       tasks_(device_),
       downloaded_(device_),
       has_cells_(shared.catalog.has_cells()),
+      has_blocks_(shared.catalog.simulation.mesh != nullptr),
       paints_(!view.source().has_volume),
       captures_(view.captures),
       capture_buffer_(device_) {
@@ -145,14 +146,17 @@ template <class Use>
 void LightTransport::with_kernel(std::span<const Channel> channels, const Use& use) const {
   const bool is_thermal =
       std::ranges::all_of(channels, [](const Channel& channel) { return channel.radiation.is_plain(); });
+  const auto use_kind = [&]<TransferKind Kind>() {
+    has_blocks_ ? use(TransferRays<Kind, GridKind::kBlocks>{job_}) : use(TransferRays<Kind, GridKind::kUniform>{job_});
+  };
   if (paints_) {
     use(PaintRays{job_});
   } else if (!is_thermal || !has_cells_ || job_.maps_origins || captures_) {
-    use(TransferRays<TransferKind::kGeneral>{job_});
+    use_kind.template operator()<TransferKind::kGeneral>();
   } else if (channels.size() * variant_count_ > 1 || channels[0].electrons > 0) {
-    use(TransferRays<TransferKind::kShared>{job_});
+    use_kind.template operator()<TransferKind::kShared>();
   } else {
-    use(TransferRays<TransferKind::kPlain>{job_});
+    use_kind.template operator()<TransferKind::kPlain>();
   }
 }
 

@@ -75,7 +75,7 @@ class LightTransport {
   DeviceArray<float> planes_;
   DeviceArray<FrameTask> tasks_;
   Readback<float> downloaded_;
-  bool has_cells_, paints_, captures_;
+  bool has_cells_, has_blocks_, paints_, captures_;
   DeviceArray<CapturedSample> capture_buffer_;
   std::map<int, std::vector<CapturedSample>> captured_;  ///< by slot
 };

@@ -62,6 +62,9 @@ ElectronModel electron_model(const PlasmaConfig& plasma, const Simulation& simul
     gas.gamma_electrons = static_cast<float>(1 + (simulation.gamma - 1) * weights->electron);
     gas.gamma_ions = static_cast<float>(1 + (simulation.gamma - 1) * weights->ion);
   }
+  if (simulation.has_electrons_in_kelvin && plasma.temperature_model().reads_entropy) {
+    gas.gamma_electrons = 1;
+  }
   const TemperatureModel& row = plasma.temperature_model();
   ElectronNumbers numbers{};
   std::ranges::transform(row.parameters, numbers.begin(), [&](const Parameter& parameter) {

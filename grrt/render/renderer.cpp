@@ -7,6 +7,36 @@
 #include "grrt/render/frame_queue.hpp"
 
 namespace slowlight {
+namespace {
+
+/// Reports the rounds of a mesh that changes as one activity.
+class MeshByMesh : public Reporter {
+ public:
+  MeshByMesh(Reporter& reporter, std::size_t frames) : reporter_(reporter), frames_(frames) {}
+
+  void begin_round(std::size_t frames_in_round, std::size_t frames_after) {
+    done_ = frames_ - frames_in_round - frames_after;
+    in_round_ = frames_in_round;
+  }
+  void progress(const std::string& activity, double done, const std::string& /*detail*/) override {
+    const double frames = static_cast<double>(done_) + done * static_cast<double>(in_round_);
+    reporter_.progress(activity, frames / static_cast<double>(frames_),
+                       fmt::format("{:.0f} of {} frames", std::floor(frames), frames_));
+  }
+
+ private:
+  Reporter& reporter_;
+  std::size_t frames_, done_ = 0, in_round_ = 0;
+};
+
+}  // namespace
+
+int Renderer::mesh_of(int frame) const {
+  const FluidCatalog& catalog = source_.catalog();
+  return catalog.mesh_changes.empty()
+             ? 0
+             : catalog.mesh_number(states_around(catalog.times_tg, scene_.timeline.simulation_time_tg(frame)).first);
+}
 
 MemoryPlan Renderer::plan(Scene scene) {
   end_round();
@@ -24,12 +54,15 @@ MemoryPlan Renderer::plan(Scene scene) {
   return round_->plan();
 }
 
-/// Takes the first pending frame, and all that share its rays.
+/// Takes the first pending frame, and all that share its rays and its mesh.
 void Renderer::begin_round(const MemoryAllowance& memory, const std::optional<Round::Baseline>& baseline) {
   round_frames_.clear();
   std::vector<FrameEffort> efforts;
+  mesh_ = mesh_of(pending_.begin()->first);
+  source_.use_mesh(mesh_);
+  resident_.window.use_grid();
   std::erase_if(pending_, [&](const auto& entry) {
-    const bool joins = efforts.empty() || share_rays(efforts[0], entry.second);
+    const bool joins = efforts.empty() || (share_rays(efforts[0], entry.second) && mesh_of(entry.first) == mesh_);
     if (joins) {
       round_frames_.push_back(entry.first);
       efforts.push_back(entry.second);
@@ -79,16 +112,28 @@ RenderStatistics Renderer::render(const FrameSink& sink, Reporter& reporter, con
   };
   // The first plan left room for the later rounds.
   const MemoryAllowance later{memory_, true, charged_bytes(round_->plan(), device_)};
-  const Round::Baseline baseline = round_->baseline();
-  for (std::string name = activity;; name = "Refining") {
-    for (auto& [frame, effort] : round_->render(renumbering_sink, statistics, reporter, name)) {
+  Round::Baseline baseline = round_->baseline();
+  const bool changes_mesh = !source_.catalog().mesh_changes.empty();
+  MeshByMesh overall(reporter, round_frames_.size() + pending_.size());
+  for (std::string name = activity;; name = changes_mesh ? activity : "Refining") {
+    overall.begin_round(round_frames_.size(), pending_.size());
+    for (auto& [frame, effort] :
+         round_->render(renumbering_sink, statistics, changes_mesh ? overall : reporter, name)) {
       pending_[round_frames_[frame]] = std::move(effort);
     }
     end_round();
     if (pending_.empty()) {
       return statistics;
     }
+    if (mesh_of(pending_.begin()->first) != mesh_) {
+      begin_round(later, std::nullopt);
+      baseline = round_->baseline();
+      continue;
+    }
     begin_round(later, baseline);
+    if (changes_mesh) {  // a note for each frame would be too many
+      continue;
+    }
     reporter.note(fmt::format("Refining: {} with {} rays{}, in at most {}", counted(round_frames_.size(), "frame"),
                               round_->ray_count(),
                               scene_.views[0].camera.supersample ? "" : " (`camera.supersample: 1` gives a quick look)",

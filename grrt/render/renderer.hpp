@@ -35,6 +35,7 @@ class Renderer {
                                    const std::string& activity = "Rendering");
 
  private:
+  int mesh_of(int frame) const;
   void begin_round(const MemoryAllowance& memory, const std::optional<Round::Baseline>& baseline);
   void end_round();
 
@@ -45,6 +46,7 @@ class Renderer {
   Scene scene_;
   std::map<int, FrameEffort> pending_;
   std::vector<int> round_frames_;
+  int mesh_ = 0;  ///< the number of the round's
   std::unique_ptr<Round> round_;
 };
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/constants.hpp"
 #include "base/stopwatch.hpp"
-#include "fluid/grid/spherical_grid.hpp"
 #include "grrt/render/plan/timeline.hpp"
 #include "kernels/platform/launch.hpp"
 
@@ -22,18 +22,25 @@ bool covers(const WindowRequest& resident, const WindowRequest& request) {
 ResidentWindow::ResidentWindow(Device& device, const FluidCatalog& catalog)
     : device_(device),
       catalog_(catalog),
-      tile_shift_(std::countr_zero(static_cast<unsigned>(catalog_.tiling.tile_cells()))),
-      geometry_values_(device),
-      geometry_(SphericalGrid(catalog.simulation).tabulate_geometry(catalog.tiling, geometry_values_)),
-      codes_(SphericalGrid(catalog.simulation).cell_codes(catalog.tiling)),
-      tiles_(device, catalog_.tiling.tile_count()),
-      tile_offsets_(device, catalog_.tiling.tile_count()),
+      tiles_(device),
+      tile_offsets_(device),
       intervals_(device),
       records_(device),
       temperatures_(device),
-      rings_(device, catalog_.tiling.cells[1]),
       bad_counts_(device),
       bad_per_place_(device) {}
+
+void ResidentWindow::use_grid() {
+  if (grid_ && grid_->simulation().mesh == catalog_.simulation.mesh) {
+    return;
+  }
+  release();
+  grid_.reset();
+  grid_ = std::make_unique<DeviceGrid>(device_, catalog_);
+  tile_shift_ = grid_->empty_window().tile_shift;
+  tiles_.resize(grid_->tile_count());
+  tile_offsets_.resize(grid_->tile_count());
+}
 
 std::size_t ResidentWindow::bytes_per_record(std::size_t electron_models) {
   return sizeof(CellRecord) + (electron_models > 1 ? sizeof(TemperatureRecord) : 0);
@@ -110,15 +117,22 @@ void ResidentWindow::fill(const WindowRequest& contents) {
   std::array<ElectronModel, kMaxElectronModels> electrons;
   electrons.fill(electrons_.front());
   std::ranges::copy(electrons_, electrons.begin());
+  const Simulation& simulation = catalog_.simulation;
+  const PrimitiveForm form{static_cast<float>(simulation.energy_scale()), simulation.coordinates.has_radial_vectors(),
+                           simulation.coordinates.system == CoordinateSystem::kHamr,
+                           static_cast<float>(simulation.excised_radius_rg)};
+  // A temperature is held in units of m_p c^2, as the entropy of electrons whose adiabatic index is 1.
+  constexpr auto kPerKelvin =
+      static_cast<float>(cgs::kBoltzmann / (cgs::kProtonMass * cgs::kLightSpeed * cgs::kLightSpeed));
   for (const WindowLayout::Load& load : contents.layout.loads) {
     const Stopwatch stopwatch;
     unsettled_.insert(load.source);
-    load.source->load({load.states, contents.tiles}, [&](const LoadedPart& part) {
+    load.source->load({load.states, grid_->stored_among(contents.tiles)}, [&](const LoadedPart& part) {
       const std::size_t first = part.first_slot * slot_records;
       const int first_place = load.first_place + part.first_state - load.states.first;
       if (part.is_entropy) {
         launch(device_, PlaceEntropy{part.primitives, records_.data() + first + (first_place << tile_shift_), places,
-                                     tile_shift_});
+                                     tile_shift_, simulation.has_electrons_in_kelvin ? kPerKelvin : 1});
         return;
       }
       const bool varies = contents.variability_sigma_cut && load.first_place == 0 && load.states.count() > 2;
@@ -128,7 +142,8 @@ void ResidentWindow::fill(const WindowRequest& contents) {
                                   .temperatures = electrons_.size() > 1 ? temperatures_.data() + first : nullptr,
                                   .window_states = places,
                                   .tile_shift = tile_shift_,
-                                  .geometry = geometry_,
+                                  .geometry = grid_->geometry(),
+                                  .form = form,
                                   .electrons = electrons,
                                   .variability_states = varies ? load.states.count() : 0,
                                   .first_place = first_place,
@@ -141,6 +156,11 @@ void ResidentWindow::fill(const WindowRequest& contents) {
     }
     loading_seconds_[load.source] += stopwatch.seconds();
   }
+  grid_->blend({.window = view(),
+                .records = records_.data(),
+                .temperatures = electrons_.size() > 1 ? temperatures_.data() : nullptr,
+                .states = places,
+                .first_absent_place = static_cast<int>(contents.tiles.size() * slot_records)});
   count_bad_cells();  // of the load before, which the device has done by now
   bad_per_place_.request(bad_counts_);
   contents_ = contents;
@@ -152,7 +172,7 @@ void ResidentWindow::announce(std::span<const WindowRequest> requests) {
   for (const WindowRequest& request : requests) {
     if (resident == nullptr || !covers(*resident, request)) {
       for (const WindowLayout::Load& load : request.layout.loads) {
-        by_source[load.source].push_back({load.states, request.tiles});
+        by_source[load.source].push_back({load.states, grid_->stored_among(request.tiles)});
       }
       resident = &request;
     }
@@ -189,7 +209,11 @@ void ResidentWindow::settle() {
 }
 
 WindowView ResidentWindow::view() const {
-  return {records_.data(), temperatures_.data(), tile_offsets_.data(), codes_, tile_shift_};
+  WindowView window = grid_->empty_window();
+  window.records = records_.data();
+  window.temperatures = temperatures_.data();
+  window.tile_offsets = tile_offsets_.data();
+  return window;
 }
 
 std::array<Moment<float>, kMaxVariants> ResidentWindow::moments(double time_tg) const {
@@ -205,17 +229,6 @@ std::array<Moment<float>, kMaxVariants> ResidentWindow::moments(double time_tg) 
                        static_cast<float>(spacing)};
   }
   return result;
-}
-
-Accretion ResidentWindow::accretion(int shell, const Moment<float>& when) {
-  launch(device_, MeasureAccretion{view(), geometry_, shell, when, rings_.data()});
-  const double cell_area = SphericalGrid(catalog_.simulation).cell_area();
-  Accretion total;
-  for (const RadialFluxes& ring : rings_.to_host()) {
-    total.mass_rate -= ring.mass * cell_area;
-    total.luminosity += ring.internal_energy * cell_area;
-  }
-  return total;
 }
 
 }  // namespace slowlight

@@ -4,17 +4,12 @@
 #include <set>
 
 #include "fluid/bad_cells.hpp"
+#include "grrt/render/camera/device_grid.hpp"
 #include "grrt/render/plan/variant_set.hpp"
-#include "kernels/plasma/measure_accretion.hpp"
 #include "kernels/platform/staging.hpp"
 #include "kernels/transfer/transfer_job.hpp"
 
 namespace slowlight {
-
-/// In code units: the flux of mass into the hole, and ipole's advected luminosity.
-struct Accretion {
-  double mass_rate = 0, luminosity = 0;
-};
 
 /// What the window is to hold.
 struct WindowRequest {
@@ -28,6 +23,10 @@ struct WindowRequest {
 class ResidentWindow {
  public:
   ResidentWindow(Device& device, const FluidCatalog& catalog);
+
+  /// Comes before all else, and again whenever the catalog's mesh has changed.
+  void use_grid();
+  const DeviceGrid& grid() const { return *grid_; }
 
   static std::size_t bytes_per_record(std::size_t electron_models);
   std::size_t allocated_bytes() const { return records_.allocated_bytes() + temperatures_.allocated_bytes(); }
@@ -49,8 +48,8 @@ class ResidentWindow {
   const std::vector<VariantTimes>& times() const { return times_; }
   /// Where each variant is at a time. It does not depend on which other states are resident.
   std::array<Moment<float>, kMaxVariants> moments(double time_tg) const;
-  /// Needs the shell's tiles.
-  Accretion accretion(int shell, const Moment<float>& when);
+  /// Needs the horizon's tiles.
+  Accretion accretion(const Moment<float>& when) { return grid_->accretion(view(), when); }
 
  private:
   void announce(std::span<const WindowRequest> requests);
@@ -64,18 +63,15 @@ class ResidentWindow {
   std::vector<ElectronModel> electrons_;
   std::optional<WindowRequest> contents_;
   std::set<FluidSource*> unsettled_;
-  int tile_shift_;
+  std::unique_ptr<DeviceGrid> grid_;
+  int tile_shift_ = 0;
   std::vector<std::vector<WindowLayout::State>> states_;
   std::vector<VariantTimes> times_;
   std::map<const FluidSource*, double> loading_seconds_;
-  DeviceArray<float> geometry_values_;
-  CellGeometry geometry_;
-  CellCodes codes_;
   DeviceArray<int> tiles_, tile_offsets_;
   DeviceArray<VariantTimes::Interval> intervals_;
   DeviceArray<CellRecord> records_;
   DeviceArray<TemperatureRecord> temperatures_;
-  DeviceArray<RadialFluxes> rings_;
   DeviceArray<BadCellCount> bad_counts_;
   Readback<BadCellCount> bad_per_place_;
   std::vector<WindowLayout::State> uncounted_;

@@ -118,8 +118,7 @@ void Round::advance(const Stage& stage, FrameRange frames, Pass& pass) {
     }
     OpenFrame& open = pass.frames.at(frame);
     if (holds_frame_time && pass.is_last_band && catalog_.has_cells()) {
-      const Accretion accretion =
-          window_.accretion(SphericalGrid(catalog_.simulation).horizon_shell(), task.frozen_at[0]);
+      const Accretion accretion = window_.accretion(task.frozen_at[0]);
       std::ranges::for_each(open.views, [&](Frame& view) { view.accretion = accretion; });
     }
     for (std::size_t view = 0; view < view_states_.size(); ++view) {
@@ -264,7 +263,7 @@ std::map<int, FrameEffort> Round::render(const FrameSink& sink, RenderStatistics
         const RaysView rays = view_state.rays->trace(view_state.band);
         view_state.light.use_rays(rays);
         if (band_needs) {
-          band_needs->add(device_, grid_, rays);
+          band_needs->add(grid_, rays);
         }
       }
       const TileNeeds& needs = band_needs ? *band_needs : needs_;

@@ -3,7 +3,6 @@
 #include <deque>
 #include <functional>
 
-#include "fluid/grid/spherical_grid.hpp"
 #include "grrt/render/render_statistics.hpp"
 #include "grrt/render/view_state.hpp"
 

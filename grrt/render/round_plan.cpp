@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include "base/files.hpp"
 #include "base/host_memory.hpp"
+#include "fluid/grid/spherical_grid.hpp"
 #include "grrt/render/camera/supersampling.hpp"
 #include "grrt/render/round.hpp"
 
@@ -38,7 +38,7 @@ std::size_t most_refined_rays(const Scene& scene, const View& view, const Simula
   const View& first = scene.views[0];
   const bool refines = !view.camera.supersample &&
                        (view.sample.pixels.empty() || (first.sample.pixels.empty() && view.camera == first.camera));
-  return refines ? most_extra_rays(view.camera, std::reduce(simulation.cells.begin(), simulation.cells.end())) : 0;
+  return refines ? most_extra_rays(view.camera, simulation.cells_across()) : 0;
 }
 
 }  // namespace
@@ -49,7 +49,9 @@ std::size_t ample_bytes(const Scene& scene, FluidSource& source, const Device& d
   for (std::size_t edge = 1; edge < catalog.group_edges.size(); ++edge) {
     states = std::max(states, catalog.group_edges[edge] - catalog.group_edges[edge - 1] + 1);
   }
-  const std::size_t tiles = catalog.tiling.tile_count();
+  // A block mesh also has the codes of its ghost cells, and the means of some.
+  const std::size_t tiles =
+      static_cast<std::size_t>(catalog.tiling.tile_count()) * (catalog.simulation.mesh ? 3 : 2) / 2;
   const std::size_t variant_count = 1 + scene.variants.size();
   const LoadCost load = VariantSet(source, scene.variants).load_cost(tiles);
   std::size_t bytes = bytes_of_a_frame(scene) + scene.leftover_bytes + load.host_bytes + load.device_bytes +
@@ -134,10 +136,10 @@ TileNeeds Round::make_needs(bool follows_checks) {
       outer_rays.push_back(view_state.outer_light->rays());
     }
   }
-  TileNeeds needs(timeline_, catalog_, device_, grid_, preview_rays, outer_rays);
+  TileNeeds needs(timeline_, catalog_, window_.grid(), grid_, preview_rays, outer_rays);
   for (const ViewState& view_state : view_states_) {
     if (follows_checks && view_state.check.follows_frames()) {
-      std::ranges::for_each(view_state.check.rays(), [&](const RaysView& rays) { needs.add(device_, grid_, rays); });
+      std::ranges::for_each(view_state.check.rays(), [&](const RaysView& rays) { needs.add(grid_, rays); });
     }
   }
   return needs;
@@ -210,7 +212,7 @@ MemoryPlan Round::make_plan() {
   for (ViewState& view_state : view_states_) {
     const std::size_t count = std::max(bands, view_state.rays->fewest_bands());
     for (std::size_t band = 0; needs_.follows_rays() && band < count; ++band) {
-      needs_.add(device_, grid_, view_state.rays->trace(view_state.rays->band(band, count)));
+      needs_.add(grid_, view_state.rays->trace(view_state.rays->band(band, count)));
     }
   }
   return MemoryPlanner(device_, variant_set_, timeline_, schedule_, cameras, needs_, fixed).plan(memory_, free_bytes_);
@@ -221,9 +223,10 @@ std::size_t Round::ray_count() const {
 }
 
 std::size_t Round::bytes_to_read() const {
-  const auto bytes_of_loads = [](const WindowLayout& window_layout, const TileSet& tiles) {
-    return total_of(window_layout.loads,
-                    [&](const auto& load) { return load.source->estimate_bytes({load.states, tiles.list()}); });
+  const auto bytes_of_loads = [&](const WindowLayout& window_layout, const TileSet& tiles) {
+    return total_of(window_layout.loads, [&](const auto& load) {
+      return load.source->estimate_bytes({load.states, window_.grid().stored_among(tiles.list())});
+    });
   };
   std::size_t bytes = 0;
   for (const int state : schedule_.previewed_states()) {

@@ -1,7 +1,6 @@
 #include "grrt/render/view_state.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "grrt/render/camera/supersampling.hpp"
 #include "grrt/render/pixel_error.hpp"
@@ -35,7 +34,7 @@ std::shared_ptr<CameraRays> make_rays(const SceneContext& shared, const View& vi
 ViewState::ViewState(const SceneContext& shared, const View& its_view, const RayEffort& effort,
                      std::size_t variant_count)
     : view(its_view),
-      cells_across(std::reduce(shared.catalog.simulation.cells.begin(), shared.catalog.simulation.cells.end())),
+      cells_across(shared.catalog.simulation.cells_across()),
       rays(make_rays(shared, view, effort)),
       light(shared, view, variant_count),
       check(shared, view, ray_quality(view, effort)) {

@@ -5,7 +5,7 @@
 
 namespace slowlight {
 
-/// The eight cells about a point, and their trilinear weights. The bits of a corner's number are (x2, phi, r), from the
+/// The eight cells about a point, and their trilinear weights. The bits of a corner's number are (x2, x3, x1), from the
 /// highest.
 template <class Real>
 struct Stencil {

@@ -4,12 +4,33 @@
 
 namespace slowlight {
 
+/// From native components to (V^r, V^theta, V^phi).
+template <class Real>
+SLOWLIGHT_INLINE Vec3<Real> to_kerr_schild(const Vec3<Real>& native, Real radius, Real theta_by_x1, Real theta_by_x2) {
+  return {radius * native.x, theta_by_x1 * native.x + theta_by_x2 * native.y, native.z};
+}
+
+/// The basis in which the window holds vectors, at one point.
+template <class Real>
+struct NativeBasis {
+  Real theta_by_x1, theta_by_x2;
+  bool is_cartesian = false;
+  Complex<Real> azimuth;  ///< exp(i phi), if it is
+
+  SLOWLIGHT_INLINE Vec3<Real> to_frame(const KerrFrame<Real>& frame, const Vec3<Real>& native) const {
+    return is_cartesian ? frame.cartesian_to_frame(native, azimuth)
+                        : frame.to_frame(to_kerr_schild(native, frame.radius, theta_by_x1, theta_by_x2));
+  }
+};
+
 /// Where a point of a ray lies in the simulation's grid.
 template <class Real>
 struct GridPoint {
   Vec3<Real> index;       ///< cell centres are at whole numbers; the third is wrapped to [0, cells)
   Vec3<Real> index_rate;  ///< its derivative by time
   Real theta_by_x1, theta_by_x2;
+
+  SLOWLIGHT_INLINE NativeBasis<Real> basis() const { return {theta_by_x1, theta_by_x2}; }
 
   /// The time to cross a cell. The narrow cells by the axis count as wide as those on the equator.
   SLOWLIGHT_INLINE Real cell_crossing_tg(Real sin_theta) const {
@@ -38,6 +59,7 @@ struct GridMap {
   const float* patches;
   int radial_patches, polar_patches;
   float patches_per_log_radius;
+  bool has_plain_basis;  ///< of (ln r, theta, phi), whatever x2 is. Only a block mesh can have it.
 
   template <class Real>
   SLOWLIGHT_INLINE GridPoint<Real> locate(const RayPoint<Real>& point) const {
@@ -77,11 +99,5 @@ struct GridMap {
             .theta_by_x2 = per_by_theta * cells_per_unit[1]};
   }
 };
-
-/// From native components to (V^r, V^theta, V^phi).
-template <class Real>
-SLOWLIGHT_INLINE Vec3<Real> to_kerr_schild(const Vec3<Real>& native, Real radius, Real theta_by_x1, Real theta_by_x2) {
-  return {radius * native.x, theta_by_x1 * native.x + theta_by_x2 * native.y, native.z};
-}
 
 }  // namespace slowlight

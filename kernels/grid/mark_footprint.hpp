@@ -2,20 +2,10 @@
 
 #include <algorithm>
 
-#include "kernels/grid/grid_map.hpp"
+#include "kernels/grid/ray_pieces.hpp"
 #include "kernels/grid/tiling.hpp"
 
 namespace slowlight {
-
-/// Equal bins of ray time. The first and last reach to infinity.
-struct TimeBins {
-  float begin_tg, width_tg;
-  int count;
-
-  SLOWLIGHT_INLINE int bin(float time_tg) const {
-    return static_cast<int>(clamp((time_tg - begin_tg) / width_tg, 0.F, static_cast<float>(count - 1)));
-  }
-};
 
 /// Flags every tile that interpolation can read along one leg of the rays, by the time at which it does.
 struct MarkFootprint {
@@ -35,66 +25,31 @@ struct MarkFootprint {
 
   template <class Real>
   SLOWLIGHT_INLINE void run(std::size_t first) const {
-    const RayHeader<Real> ray = rays.header<Real>(first);
-    const TimeSpan<Real> span = leg_span(ray, leg);
-    PathCursor<Real> path(rays, first, ray.last_segment, 0.F);
-    Real time = span.begin;
-    RayPoint<Real> point = path.at(time);
-    GridPoint<Real> from = grid.locate(point);
-    while (any(time < span.end)) {
-      const Real next_time = min(time + 0.07F * point.radius, span.end);
-      point = path.at(next_time);
-      const GridPoint<Real> to = grid.locate(point);
-      mark_piece<Real>(from, to, {time, next_time});
-      from = to;
-      time = next_time;
-    }
+    for_each_piece<Real>(
+        rays, first, leg, [&](const RayPoint<Real>& point) { return grid.locate(point); },
+        [&](const GridPoint<Real>& from, const GridPoint<Real>& to, TimeSpan<Real> span) {
+          mark_piece(box_of_piece(from, to, span, static_cast<float>(tiling.cells[2]), kPi * grid.cells_per_unit[2]),
+                     span);
+        });
   }
 
  private:
   template <class Real>
-  struct CellRange {
-    PerLane<int, Real> low, high;
-  };
-
-  template <class Real>
-  static SLOWLIGHT_INLINE CellRange<Real> cells_between(Real low, Real high) {
+  SLOWLIGHT_INLINE void mark_piece(const PieceBox<Real>& box, TimeSpan<Real> span) const {
     constexpr float kMarginCells = 0.1F;
-    return {to_ints(floor(low - kMarginCells)), to_ints(floor(high + (1 + kMarginCells)))};
-  }
-
-  /// A short arc lies between its ends and the points that their tangents reach at half time.
-  template <class Real>
-  static SLOWLIGHT_INLINE CellRange<Real> cells_along_arc(Real from, Real from_reach, Real to, Real to_reach) {
-    const Real ahead = from + from_reach;
-    const Real behind = to - to_reach;
-    return cells_between(min(min(from, to), min(ahead, behind)), max(max(from, to), max(ahead, behind)));
-  }
-
-  template <class Real>
-  SLOWLIGHT_INLINE void mark_piece(const GridPoint<Real>& from, const GridPoint<Real>& to, TimeSpan<Real> span) const {
-    const Real half = 0.5F * (span.end - span.begin);
-    const auto around = static_cast<float>(tiling.cells[2]);
-    // Unwraps phi, with the number of whole turns that best fits its rates at the two ends.
-    const Real wrapped = to.index.z - from.index.z;
-    const Real expected = (from.index_rate.z + to.index_rate.z) * half;
-    const Real end_azimuth = to.index.z + floor((expected - wrapped) / around + 0.5F) * around;
-    const Real half_turn = kPi * grid.cells_per_unit[2];
-    const auto circles_axis =
-        per_lane_flags<Real>(max(abs(from.index_rate.z), abs(to.index_rate.z)) * half > 0.15F * half_turn);
-    const std::array<CellRange<Real>, 3> box{
-        cells_along_arc(from.index.x, from.index_rate.x * half, to.index.x, to.index_rate.x * half),
-        cells_along_arc(from.index.y, from.index_rate.y * half, to.index.y, to.index_rate.y * half),
-        cells_along_arc(from.index.z, from.index_rate.z * half, end_azimuth, to.index_rate.z * half)};
+    std::array<PerLane<int, Real>, 3> low;
+    std::array<PerLane<int, Real>, 3> high;
+    for (int axis = 0; axis < 3; ++axis) {
+      low[axis] = to_ints(floor(box.low[axis] - kMarginCells));
+      high[axis] = to_ints(floor(box.high[axis] + (1 + kMarginCells)));
+    }
+    const auto circles_axis = per_lane_flags<Real>(box.circles_axis);
     const auto begins = per_lane(span.begin);
     const auto ends = per_lane(span.end);
-    for (int lane = 0; lane < kLanes<Real>; ++lane) {
-      if (begins[lane] < ends[lane]) {
-        mark_box({box[0].low[lane], box[1].low[lane], box[2].low[lane]},
-                 {box[0].high[lane], box[1].high[lane], box[2].high[lane]}, circles_axis[lane], bins.bin(begins[lane]),
-                 bins.bin(ends[lane]));
-      }
-    }
+    for_each_lane<Real>(span.begin < span.end, [&](int lane) {
+      mark_box({low[0][lane], low[1][lane], low[2][lane]}, {high[0][lane], high[1][lane], high[2][lane]},
+               circles_axis[lane], bins.bin(begins[lane]), bins.bin(ends[lane]));
+    });
   }
 
   SLOWLIGHT_INLINE int tile_along(int axis, int cell) const {

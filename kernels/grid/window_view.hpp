@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/grid/cell_codes.hpp"
+#include "kernels/grid/block_view.hpp"
 #include "kernels/grid/cell_geometry.hpp"
 #include "kernels/grid/grid_map.hpp"
 #include "kernels/grid/variant_times.hpp"
@@ -57,6 +57,7 @@ struct WindowView {
   const int* tile_offsets;                ///< from a code to the cell's record in the first state
   CellCodes codes;
   int tile_shift;  ///< log2 of the cells in a tile
+  BlockView blocks;
 
   /// The index of a cell's record in the first state.
   SLOWLIGHT_INLINE int place(int code) const { return code + tile_offsets[code >> tile_shift]; }

@@ -16,11 +16,10 @@ struct ComovingField {
 
 /// From primitives in native components (methods.md, eq. 21).
 template <class Real>
-SLOWLIGHT_INLINE ComovingField<Real> comoving_field(const KerrFrame<Real>& frame, Real theta_by_x1, Real theta_by_x2,
+SLOWLIGHT_INLINE ComovingField<Real> comoving_field(const KerrFrame<Real>& frame, const NativeBasis<Real>& basis,
                                                     const Vec3<Real>& native_velocity, const Vec3<Real>& native_field) {
-  const Vec3<Real> velocity = frame.to_frame(to_kerr_schild(native_velocity, frame.radius, theta_by_x1, theta_by_x2));
-  const Vec3<Real> field =
-      frame.to_frame(to_kerr_schild(native_field, frame.radius, theta_by_x1, theta_by_x2)) * frame.lapse;
+  const Vec3<Real> velocity = basis.to_frame(frame, native_velocity);
+  const Vec3<Real> field = basis.to_frame(frame, native_field) * frame.lapse;
   const Real lorentz_factor = sqrt(dot(velocity, velocity) + 1.F);
   const Real per_lorentz_factor = 1.F / lorentz_factor;
   const Real along = dot(field, velocity);

@@ -18,6 +18,7 @@ struct PlaceEntropy {
   CellRecord* records;    ///< of the source's first tile and state
   int window_states;
   int tile_shift;
+  float scale;
 
   std::size_t size() const { return static_cast<std::size_t>(source.tile_count) << tile_shift; }
 
@@ -27,7 +28,7 @@ struct PlaceEntropy {
     const std::size_t cell = item - (slot << tile_shift);
     for (int state = 0; state < source.state_count; ++state) {
       records[((slot * window_states + state) << tile_shift) + cell].values[0] =
-          source.values[slot * source.tile_stride + state * source.state_stride + cell];
+          scale * source.values[slot * source.tile_stride + state * source.state_stride + cell];
     }
   }
 };
@@ -37,7 +38,15 @@ struct BadCellCount {
   int tile, cell;  ///< of one of them
 };
 
-/// Fills part of the window from primitives. Cells that are not physical become vacuum.
+/// How a code's primitives differ from the window's.
+struct PrimitiveForm {
+  float energy_scale = 1;           ///< 1 / (gamma - 1) if the second is the pressure
+  bool has_radial_vectors = false;  ///< whose first component is along r, and not along ln r
+  bool has_normal_field = false;    ///< that of the normal observer, which is the lapse times ours
+  float excised_radius_rg = -1;     ///< cells within it hold no fluid
+};
+
+/// Fills part of the window from primitives. Cells that are excised, or not physical, become vacuum.
 struct DeriveCells {
   static constexpr const char* kName = "derive cells";
   static constexpr bool kVectorized = true;
@@ -50,6 +59,7 @@ struct DeriveCells {
   int window_states;
   int tile_shift;
   CellGeometry geometry;
+  PrimitiveForm form;
   std::array<ElectronModel, kMaxElectronModels> electrons;
 
   int variability_states;  ///< variability is measured once this many snapshots are loaded; 0 for never
@@ -65,24 +75,25 @@ struct DeriveCells {
     const std::size_t stride = std::size_t{1} << tile_shift;
     const auto cell = static_cast<int>(first & (stride - 1));
     const std::size_t slot = first >> tile_shift;
-    const KerrFrame<Real> frame = geometry.frame<Real>(tiles[slot], cell);
-    const auto theta_by_x1 = geometry.get<Real>(CellGeometry::kThetaByX1, tiles[slot], cell);
-    const auto theta_by_x2 = geometry.get<Real>(CellGeometry::kThetaByX2, tiles[slot], cell);
+    const CellCentre<Real> centre = geometry.centre<Real>(tiles[slot], cell);
+    const Real radial_scale = form.has_radial_vectors ? 1.F / centre.frame.radius : Real(1.F);
+    const Real field_scale = form.has_normal_field ? centre.frame.inverse_lapse : Real(1.F);
+    const Mask<Real> is_excised = centre.frame.radius <= form.excised_radius_rg;
     const std::size_t in_first_state = slot * window_states * stride + cell;
     for (int state = 0; state < source.state_count; ++state) {
       const float* values = source.values + slot * source.tile_stride + state * source.state_stride + cell;
       const auto channel = [&](int index) { return load<Real>(values + index * stride); };
-      const Vec3<Real> velocity{channel(2), channel(3), channel(4)};
-      const Vec3<Real> field{channel(5), channel(6), channel(7)};
+      const Vec3<Real> velocity{channel(2) * radial_scale, channel(3), channel(4)};
+      const Vec3<Real> field = Vec3<Real>{channel(5) * radial_scale, channel(6), channel(7)} * field_scale;
       const std::size_t place = in_first_state + (first_place + state) * stride;
       const Real entropy = electrons[0].reads_entropy
                                ? gather<Real, 4>([&](int lane) { return records[place + lane].values.data(); })[0]
                                : Real(0.F);
-      const Fluid<Real> fluid = derive(channel(0), channel(1), entropy, velocity, field,
-                                       comoving_field(frame, theta_by_x1, theta_by_x2, velocity, field).field_squared);
-      if (any(fluid.density == 0.F)) {
-        count_bad(per_lane(fluid.density), tiles[slot], cell, bad_cells[first_place + state]);
-      }
+      const Fluid<Real> fluid =
+          derive(select(is_excised, Real(0.F), channel(0)), channel(1) * form.energy_scale, entropy, velocity, field,
+                 comoving_field(centre.frame, centre.basis, velocity, field).field_squared);
+      for_each_lane<Real>(fluid.density == 0.F && !is_excised,
+                          [&](int lane) { count_bad(tiles[slot], cell + lane, bad_cells[first_place + state]); });
       scatter(as_fields(fluid), [&](int lane) { return records[place + lane].values.data(); });
       if (temperatures != nullptr) {
         std::array<Real, kMaxElectronModels> each;
@@ -99,15 +110,11 @@ struct DeriveCells {
   }
 
  private:
-  template <std::size_t Lanes>
-  SLOWLIGHT_INLINE void count_bad(const std::array<float, Lanes>& densities, int tile, int first,
-                                  BadCellCount& bad) const {
-    for (int cell = first; cell < first + static_cast<int>(Lanes); ++cell) {
-      const bool overhangs = tiling.place_of(tiling.cell_at(tile, cell)).second != cell;
-      if (densities[cell - first] == 0 && !overhangs && claim(bad.count, 1) == 0) {
-        bad.tile = tile;
-        bad.cell = cell;
-      }
+  SLOWLIGHT_INLINE void count_bad(int tile, int cell, BadCellCount& bad) const {
+    const bool overhangs = tiling.place_of(tiling.cell_at(tile, cell)).second != cell;
+    if (!overhangs && claim(bad.count, 1) == 0) {
+      bad.tile = tile;
+      bad.cell = cell;
     }
   }
 

@@ -33,11 +33,10 @@ struct Sightline {
 /// See methods.md: eq. 24 for the frequency shift, eq. 25 for the pitch angle, and eq. 19 for the orientation.
 template <class Real>
 SLOWLIGHT_INLINE LocalPlasma<Real> local_plasma(const Sightline<Real>& sightline, const RayHeader<Real>& ray,
-                                                const GridPoint<Real>& place, const Fluid<Real>& fluid) {
+                                                const NativeBasis<Real>& basis, const Fluid<Real>& fluid) {
   const KerrFrame<Real>& frame = sightline.frame;
   const Vec3<Real>& direction = sightline.direction;
-  const ComovingField<Real> b =
-      comoving_field(frame, place.theta_by_x1, place.theta_by_x2, fluid.velocity, fluid.field);
+  const ComovingField<Real> b = comoving_field(frame, basis, fluid.velocity, fluid.field);
   const Real doppler = b.lorentz_factor - dot(b.velocity, direction);
   const Real along = (dot(direction, b.field) - b.field_time) / doppler;
   // The part of b normal to the ray in the plasma's frame, with a multiple of k added to cancel its time component.

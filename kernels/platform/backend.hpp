@@ -34,9 +34,9 @@ std::size_t stack_bytes_on_cuda() {
 
 }  // namespace slowlight
 
-#define SLOWLIGHT_COMPILE_KERNEL(Kernel)              \
-  template std::size_t stack_bytes_on_cuda<Kernel>(); \
-  template void run_on_cuda(const Kernel&, StreamHandle)
+#define SLOWLIGHT_COMPILE_KERNEL(...)                      \
+  template std::size_t stack_bytes_on_cuda<__VA_ARGS__>(); \
+  template void run_on_cuda(const __VA_ARGS__&, StreamHandle)
 
 #else
 
@@ -101,7 +101,7 @@ void run_with_avx512(const Device& device, const Kernel& kernel) {
   }
 }
 
-#define SLOWLIGHT_COMPILE_KERNEL(Kernel) template void run_with_avx512(const Device&, const Kernel&)
+#define SLOWLIGHT_COMPILE_KERNEL(...) template void run_with_avx512(const Device&, const __VA_ARGS__&)
 
 #else
 
@@ -123,7 +123,7 @@ void run_on_cpu(const Device& device, const Kernel& kernel) {
   run_items<Scalar>(kernel, device);
 }
 
-#define SLOWLIGHT_COMPILE_KERNEL(Kernel) template void run_on_cpu(const Device&, const Kernel&)
+#define SLOWLIGHT_COMPILE_KERNEL(...) template void run_on_cpu(const Device&, const __VA_ARGS__&)
 
 #endif
 

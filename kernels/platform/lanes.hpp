@@ -108,6 +108,8 @@ using std::floor;
 using std::sqrt;
 
 SLOWLIGHT_INLINE bool any(bool mask) { return mask; }
+/// Bit n is lane n.
+SLOWLIGHT_INLINE unsigned lane_bits(bool mask) { return mask ? 1 : 0; }
 SLOWLIGHT_INLINE std::int32_t truncated(float value) { return static_cast<std::int32_t>(value); }
 SLOWLIGHT_INLINE std::array<int, 1> to_ints(float value) { return {truncated(value)}; }
 
@@ -171,6 +173,17 @@ SLOWLIGHT_INLINE PerLane<bool, Real> per_lane_flags(Mask<Real> mask) {
     flags[lane] = values[lane] != 0;
   }
   return flags;
+}
+/// Calls `use(lane)` for the lanes in the mask.
+template <class Real, class Use>
+SLOWLIGHT_INLINE void for_each_lane(Mask<Real> mask, const Use& use) {
+  for (unsigned bits = lane_bits(mask); bits != 0; bits &= bits - 1) {
+    if constexpr (kLanes<Real> == 1) {
+      use(0);
+    } else {
+      use(std::countr_zero(bits));
+    }
+  }
 }
 template <class Real>
 SLOWLIGHT_INLINE PerLane<int, Real> per_lane_ints(Ints<Real> values) {

@@ -38,6 +38,22 @@ struct SimdMask {
   friend SLOWLIGHT_INLINE SimdMask operator||(SimdMask a, SimdMask b) { return {a.bits | b.bits}; }
   friend SLOWLIGHT_INLINE SimdMask operator!(SimdMask a) { return {~a.bits}; }
   friend SLOWLIGHT_INLINE bool any(SimdMask a) { return xsimd::any(a.bits); }
+  friend SLOWLIGHT_INLINE unsigned lane_bits(SimdMask a) {
+#ifdef __AVX2__
+    if constexpr (xsimd::batch<T, Arch>::size == 16) {
+      return a.bits.data;
+    } else if constexpr (std::same_as<T, float>) {
+      return _mm256_movemask_ps(a.bits);
+    }
+#endif
+    std::array<bool, xsimd::batch<T, Arch>::size> flags;
+    a.bits.store_unaligned(flags.data());
+    unsigned all = 0;
+    for (std::size_t lane = 0; lane < flags.size(); ++lane) {
+      all |= flags[lane] ? 1U << lane : 0;
+    }
+    return all;
+  }
 };
 
 template <class T, class Arch = NarrowArch>

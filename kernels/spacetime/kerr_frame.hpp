@@ -40,6 +40,15 @@ struct KerrFrame {
     return {inverse_lapse * (v.x - spin * sin_theta * around), root_sigma * v.y, root_sigma * around};
   }
 
+  /// From its components in Cartesian Kerr-Schild coordinates, at a point with `azimuth` exp(i phi) (eq. 69).
+  SLOWLIGHT_INLINE Vec3<Real> cartesian_to_frame(const Vec3<Real>& v, const Complex<Real>& azimuth) const {
+    const Complex<Real> flat = Complex<Real>{v.x, v.y} * conjugate(azimuth);
+    const Real per_root_sigma = Real(1) / root_sigma;
+    const Complex<Real> across = Complex<Real>{cos_theta * flat.real - sin_theta * v.z, flat.imag} *
+                                 Complex<Real>{radius * per_root_sigma, -(spin * cos_theta * per_root_sigma)};
+    return {inverse_lapse * (sin_theta * flat.real + cos_theta * v.z), across.real, across.imag};
+  }
+
   /// The direction of light that moves with (dr, dtheta, dphi) / dt (methods.md, eq. 3).
   SLOWLIGHT_INLINE Vec3<Real> light_direction(const Vec3<Real>& velocity) const {
     return normalized(to_frame({velocity.x + z * lapse * lapse, velocity.y, velocity.z}));

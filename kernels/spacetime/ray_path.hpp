@@ -75,7 +75,8 @@ struct RaysView {
 template <class Real>
 struct RayPoint {
   Real radius, per_radius, sin_theta, cos_theta, theta, phi;
-  Vec3<Real> velocity;  ///< (dr, dtheta, dphi) / dt
+  Vec3<Real> velocity;    ///< (dr, dtheta, dphi) / dt
+  Complex<Real> azimuth;  ///< exp(i phi)
 };
 
 /// Evaluates the rays of neighbouring lanes. It is fastest when successive times are close.
@@ -120,7 +121,8 @@ class PathCursor {
         .theta = upper_half_angle(axial, place.z),
         .phi = fast_atan2(place.y, place.x),
         .velocity = {axial_rate * sine + velocity.z * cosine, (axial_rate * cosine - velocity.z * sine) * per_radius,
-                     (place.x * velocity.y - place.y * velocity.x) * per_axial * per_axial}};
+                     (place.x * velocity.y - place.y * velocity.x) * per_axial * per_axial},
+        .azimuth = {place.x * per_axial, place.y * per_axial}};
   }
 
  private:

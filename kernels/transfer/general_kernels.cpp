@@ -3,6 +3,6 @@
 
 namespace slowlight {
 
-SLOWLIGHT_COMPILE_KERNEL(TransferRays<TransferKind::kGeneral>);
+SLOWLIGHT_COMPILE_KERNEL(TransferRays<TransferKind::kGeneral, GridKind::kUniform>);
 
 }  // namespace slowlight

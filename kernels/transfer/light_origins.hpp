@@ -10,7 +10,8 @@ template <class Real>
 struct Origin {
   Real emission, time, radius, density, temperature, field;
 
-  static SLOWLIGHT_INLINE Origin of(const SamplePoint<Real>& sample_point, const LocalPlasma<Real>& plasma,
+  template <GridKind Grid>
+  static SLOWLIGHT_INLINE Origin of(const SamplePoint<Real, Grid>& sample_point, const LocalPlasma<Real>& plasma,
                                     Real emission) {
     return Origin{.emission = 1.F,
                   .time = sample_point.time,

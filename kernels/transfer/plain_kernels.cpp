@@ -3,6 +3,6 @@
 
 namespace slowlight {
 
-SLOWLIGHT_COMPILE_KERNEL(TransferRays<TransferKind::kPlain>);
+SLOWLIGHT_COMPILE_KERNEL(TransferRays<TransferKind::kPlain, GridKind::kUniform>);
 
 }  // namespace slowlight

@@ -7,7 +7,7 @@
 namespace slowlight {
 
 /// Carries the layers of neighbouring rays across a span of time, in adaptive steps.
-template <class Real, TransferKind Kind>
+template <class Real, TransferKind Kind, GridKind Grid>
 class RayIntegrator {
  public:
   SLOWLIGHT_INLINE RayIntegrator(const TransferJob& job, const FrameTask& task, std::size_t first_ray,
@@ -73,7 +73,7 @@ class RayIntegrator {
     return {light_planes(layer) + kLightPlanes * job_.rays.count, job_.rays.count, job_.rays.windings + first_ray_};
   }
 
-  SLOWLIGHT_INLINE PlasmaSample plasma_sample(const SamplePoint<Real>& sample_point, const Sample<Real>& sample,
+  SLOWLIGHT_INLINE PlasmaSample plasma_sample(const SamplePoint<Real, Grid>& sample_point, const Sample<Real>& sample,
                                               int variant) const {
     PlasmaSample result;
     result.plasma = sample.plasma;
@@ -103,7 +103,7 @@ class RayIntegrator {
     return radiation.rates(plasma);
   }
 
-  SLOWLIGHT_INLINE void capture(SampleKind kind, Mask<Real> lanes, const SamplePoint<Real>& sample_point,
+  SLOWLIGHT_INLINE void capture(SampleKind kind, Mask<Real> lanes, const SamplePoint<Real, Grid>& sample_point,
                                 const Sample<Real>& sample) const {
     if (kIsGeneral && job_.capture.samples != nullptr) {
       job_.capture.add<Real>({static_cast<std::uint32_t>(first_ray_), task_.slot, kind}, lanes, sampler_.energy(),
@@ -295,7 +295,7 @@ class RayIntegrator {
   const FrameTask& task_;
   std::size_t first_ray_;
   TimeSpan<Real> span_;
-  RaySampler<Real, Kind> sampler_;
+  RaySampler<Real, Kind, Grid> sampler_;
   StepPlanner<Real> planner_;
   Real time_, samples_;
   StepLimits<Real> limits_;

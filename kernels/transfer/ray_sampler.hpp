@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/analytic/analytic_fluid.hpp"
+#include "kernels/grid/locators.hpp"
 #include "kernels/transfer/transfer_job.hpp"
 
 namespace slowlight {
@@ -33,11 +34,11 @@ struct StepLimits {
 };
 
 /// A point of a ray, which all variants share.
-template <class Real>
+template <class Real, GridKind Grid>
 struct SamplePoint {
   Real time;
   RayPoint<Real> point;
-  GridPoint<Real> place;
+  typename Locator<Real, Grid>::Place place;
   // A launch of one layer leaves these two for the moment that it needs them, which spares registers.
   Stencil<Real> stencil;
   Sightline<Real> sightline;
@@ -52,20 +53,26 @@ struct Sample {
 };
 
 /// Finds the plasma along the rays of neighbouring lanes, for one frame.
-template <class Real, TransferKind Kind>
+template <class Real, TransferKind Kind, GridKind Grid>
 class RaySampler {
  public:
+  using Point = SamplePoint<Real, Grid>;
+
   SLOWLIGHT_INLINE RaySampler(const TransferJob& job, const FrameTask& task, std::size_t first_ray,
                               const RayHeader<Real>& ray, Real segment)
-      : job_(job), task_(task), ray_(ray), path_(job.rays, first_ray, ray.last_segment, segment) {}
+      : job_(job),
+        task_(task),
+        ray_(ray),
+        path_(job.rays, first_ray, ray.last_segment, segment),
+        locator_(job.grid, job.window, job.spacetime) {}
 
   SLOWLIGHT_INLINE Real energy() const { return ray_.energy; }
   SLOWLIGHT_INLINE Real segment() const { return path_.segment(); }
 
   // Each loop is finished for all the times before the next begins, so that their long chains of latency overlap.
   template <std::size_t Count>
-  SLOWLIGHT_INLINE std::array<SamplePoint<Real>, Count> locate(const std::array<Real, Count>& times) {
-    std::array<SamplePoint<Real>, Count> sample_points;
+  SLOWLIGHT_INLINE std::array<Point, Count> locate(const std::array<Real, Count>& times) {
+    std::array<Point, Count> sample_points;
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; n < Count; ++n) {
       sample_points[n].time = times[n];
@@ -73,12 +80,12 @@ class RaySampler {
     }
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; n < Count; ++n) {
-      sample_points[n].place = job_.grid.locate(sample_points[n].point);
+      sample_points[n].place = locator_.locate(sample_points[n].point);
     }
     SLOWLIGHT_UNROLL
     for (std::size_t n = 0; kIsShared && n < Count; ++n) {
       if (!is_analytic()) {
-        sample_points[n].stencil = job_.window.codes.stencil(sample_points[n].place.index);
+        sample_points[n].stencil = locator_.stencil(sample_points[n].place);
         job_.window.find_places(sample_points[n].stencil);
       }
       sample_points[n].sightline = {job_.spacetime, ray_, sample_points[n].point};
@@ -87,7 +94,7 @@ class RaySampler {
   }
 
   template <std::size_t Count>
-  SLOWLIGHT_INLINE std::array<Sample<Real>, Count> sample(const std::array<SamplePoint<Real>, Count>& sample_points,
+  SLOWLIGHT_INLINE std::array<Sample<Real>, Count> sample(const std::array<Point, Count>& sample_points,
                                                           int variant) const {
     std::array<Fluid<Real>, Count> fluids;
     std::array<Sample<Real>, Count> samples;
@@ -107,31 +114,31 @@ class RaySampler {
       const RayPoint<Real>& point = sample_points[n].point;
       samples[n].plasma =
           local_plasma(kIsShared ? sample_points[n].sightline : Sightline<Real>(job_.spacetime, ray_, point), ray_,
-                       sample_points[n].place, fluids[n]);
+                       locator_.basis(sample_points[n].place, point), fluids[n]);
       samples[n].cuts = job_.cuts.levels(fluids[n].magnetization, point.sin_theta, point.radius);
+      samples[n].cuts.shape = locator_.on_grid(sample_points[n].place, samples[n].cuts.shape);
       samples[n].variability = fluids[n].variability;
     }
     return samples;
   }
 
   /// Theta_e of each model of the electrons, where the window has several.
-  SLOWLIGHT_INLINE std::array<Real, kMaxElectronModels> temperatures(const SamplePoint<Real>& sample_point,
+  SLOWLIGHT_INLINE std::array<Real, kMaxElectronModels> temperatures(const Point& sample_point,
                                                                      const Sample<Real>& sample, int variant) const {
     return interpolate(job_.window.temperatures, sample_point, sample.when, variant);
   }
 
   /// `variability_effect` is what variability there could do to the light in unit time, relative to the tolerance.
-  SLOWLIGHT_INLINE StepLimits<Real> limits(const SamplePoint<Real>& sample_point, const Sample<Real>& sample,
+  SLOWLIGHT_INLINE StepLimits<Real> limits(const Point& sample_point, const Sample<Real>& sample,
                                            Real variability_effect) const {
     constexpr float kNever = 1e9F;
     const RayPoint<Real>& point = sample_point.point;
-    const GridPoint<Real>& place = sample_point.place;
     const Moment<Real>& when = sample.when;
     const Mask<Real> evolves = sample_point.time >= (task_.frozen ? kNever : job_.delays_tg.begin);
     const Real ahead = 1.F - when.later_weight;
     return {
-        .cell_tg = place.cell_crossing_tg(point.sin_theta),
-        .to_plane_tg = place.to_plane_tg(StepTuning::kPassedPlane),
+        .cell_tg = locator_.cell_crossing_tg(sample_point.place, point),
+        .to_plane_tg = sample_point.place.to_plane_tg(StepTuning::kPassedPlane),
         .to_snapshot_tg = select(
             evolves, select(ahead < StepTuning::kPassedSnapshot, ahead + 1.F, ahead) * when.spacing_tg, Real(kNever)),
         .spacing_tg = when.spacing_tg,
@@ -143,17 +150,18 @@ class RaySampler {
   static constexpr bool kIsShared = Kind != TransferKind::kPlain;
 
   SLOWLIGHT_INLINE bool is_analytic() const {
-    return Kind == TransferKind::kGeneral && job_.analytic.kind != AnalyticModel::Kind::kNone;
+    return Kind == TransferKind::kGeneral && Grid == GridKind::kUniform &&
+           job_.analytic.kind != AnalyticModel::Kind::kNone;
   }
 
   template <int Fields>
-  SLOWLIGHT_INLINE std::array<Real, Fields> interpolate(const Record<Fields>* source, const SamplePoint<Real>& at,
+  SLOWLIGHT_INLINE std::array<Real, Fields> interpolate(const Record<Fields>* source, const Point& at,
                                                         const Moment<Real>& when, int variant) const {
     const bool blends = !task_.frozen || task_.frozen_at[variant].later_weight > 0;
     if constexpr (kIsShared) {
       return job_.window.interpolate<true>(source, at.stencil, when, blends);
     } else {
-      return job_.window.interpolate<false>(source, job_.window.codes.stencil(at.place.index), when, blends);
+      return job_.window.interpolate<false>(source, locator_.stencil(at.place), when, blends);
     }
   }
 
@@ -173,6 +181,7 @@ class RaySampler {
   const FrameTask& task_;
   RayHeader<Real> ray_;
   PathCursor<Real> path_;
+  Locator<Real, Grid> locator_;
 };
 
 }  // namespace slowlight

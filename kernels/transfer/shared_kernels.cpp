@@ -3,6 +3,6 @@
 
 namespace slowlight {
 
-SLOWLIGHT_COMPILE_KERNEL(TransferRays<TransferKind::kShared>);
+SLOWLIGHT_COMPILE_KERNEL(TransferRays<TransferKind::kShared, GridKind::kUniform>);
 
 }  // namespace slowlight

@@ -5,7 +5,7 @@
 namespace slowlight {
 
 /// Carries the light of each ray and frame through the resident states.
-template <TransferKind Kind>
+template <TransferKind Kind, GridKind Grid>
 struct TransferRays {
   static constexpr const char* kName = "transfer rays";
   static constexpr bool kVectorized = true;
@@ -31,7 +31,7 @@ struct TransferRays {
     const TimeSpan<Real> span{clamp(Real(task.span_tg.begin), leg.begin, leg.end),
                               clamp(Real(task.span_tg.end), leg.begin, leg.end)};
     if (any(span.begin < span.end)) {
-      RayIntegrator<Real, Kind>(job, task, first_ray, ray, span).run();
+      RayIntegrator<Real, Kind, Grid>(job, task, first_ray, ray, span).run();
     }
   }
 };

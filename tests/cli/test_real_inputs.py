@@ -217,7 +217,8 @@ def rewritten_plainly(source, target):
 @pytest.mark.parametrize("path", sorted(FORMATS.glob("*.phdf")), ids=lambda path: path.stem)
 def test_each_format_renders_from_its_file_and_its_archive_as_its_plain_rewrite_does(work, device, path):
     settings = [*COLD_TORUS, "camera.fov=60 M", device]
-    plain = image_of(work, rewritten_plainly(path, work / "plain.phdf"), *settings)
+    # A refined mesh has its own rule of interpolation.
+    plain = image_of(work, path if "refined" in path.stem else rewritten_plainly(path, work / "plain.phdf"), *settings)
     assert plain[..., 0].max() > 0
     work.run("encode", path, "run.ddc")
     for source in (path, "run.ddc"):
@@ -226,18 +227,15 @@ def test_each_format_renders_from_its_file_and_its_archive_as_its_plain_rewrite_
 
 def test_refined_run_moves_in_slow_light_and_must_keep_its_blocks(work):
     paths = write_run(work, range(0, 44, 4), FORMATS / "mks_refined.phdf")
-    (work / "plain").mkdir()
-    for path in paths:
-        rewritten_plainly(path, work / "plain" / path.name)
     work.run("encode", "run", "run.ddc", "--gop", 4)
     settings = ["light=slow", "plasma.r_max=14", "frames={times: 18, max_delay: 18}", *COLD_TORUS]
-    plain = image_of(work, "plain", *settings)
-    assert plain[..., 0].max() > 0
-    assert np.array_equal(image_of(work, "run", *settings), plain)
-    assert shares_of_intensity(image_of(work, "run.ddc", *settings), plain)[0] < 1e-2
+    from_dumps = image_of(work, "run", *settings)
+    assert from_dumps[..., 0].max() > 0
+    assert shares_of_intensity(image_of(work, "run.ddc", *settings), from_dumps)[0] < 1e-2
     with h5py.File(paths[3], "r+") as file:
         file["Blocks/loc.lx123"][:2] = file["Blocks/loc.lx123"][:2][::-1]
-    assert "must be static" in use(work, "render", status=2).stderr
+    assert "changes in time" in work.render("input=run", *ANY_DUMP, *settings, status=2).stderr
+    assert "changes in time" in use(work, "compare", status=2).stderr
     with h5py.File(paths[3], "r+") as file:
         file["Levels"][0] = 1
     assert "blocks overlap" in work.render(f"input={paths[3]}", *ANY_DUMP, status=2).stderr

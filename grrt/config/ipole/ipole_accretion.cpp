@@ -53,7 +53,14 @@ double accretion_rate(FluidSource& source) {
 double mass_unit_for_accretion(const RenderConfig& config, double eddington_share) {
   Device device;
   Reporter silent;
-  const double rate = accretion_rate(*open_fluid(config.input, device, silent));
+  const std::unique_ptr<FluidSource> source = open_fluid(config.input, device, silent);
+  if (source->catalog().simulation.mesh) {
+    throw InputError(
+        fmt::format("cannot convert `mdot` for '{}', since ipole's rule for it needs a uniform grid from pole to pole. "
+                    "Give `M_unit`.",
+                    config.input.string()));
+  }
+  const double rate = accretion_rate(*source);
   if (!(rate > 0) || !std::isfinite(rate)) {
     throw InputError(fmt::format("'{}' has no finite flow of mass near the horizon.", config.input.string()));
   }

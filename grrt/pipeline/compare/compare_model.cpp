@@ -12,6 +12,7 @@
 #include "base/parallel_for.hpp"
 #include "base/text.hpp"
 #include "codec/decode/open_fluid.hpp"
+#include "grrt/config/renderable.hpp"
 #include "grrt/pipeline/run_report.hpp"
 #include "grrt/pipeline/teamwork.hpp"
 #include "grrt/products/polarimetry.hpp"
@@ -74,7 +75,7 @@ void ModelComparison::plan_memory(const Sweep& /*sweep*/, MemoryCheck& check) {
   std::iota(states.begin(), states.end(), 0);
   const std::size_t encoding_bytes = compared_.encoding_bytes();
   for (Reporter silent; stand_ins.size() < config_.compare.profiles.size();) {
-    stand_ins.push_back(open_fluid(config_.input, device_, silent, config_.plasma.entropy));
+    stand_ins.push_back(open_fluid(config_.input, device_, silent, config_.plasma.entropy, given_parameters(config_)));
     slow.variants.push_back({stand_ins.back().get(), states});
     slow.sink_host_bytes += OutputFolder::host_bytes(config_, timeline_.frame_count());
     slow.leftover_bytes += encoding_bytes / 2 + std::min(encoding_bytes, 64 * kMiB);

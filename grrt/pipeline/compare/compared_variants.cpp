@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "codec/decode/open_fluid.hpp"
 #include "codec/encode/encode_dumps.hpp"
+#include "grrt/config/renderable.hpp"
 #include "grrt/pipeline/compare/cadence.hpp"
 #include "grrt/pipeline/compare/encoded_archives.hpp"
 #include "grrt/products/folder/product_names.hpp"
@@ -51,6 +52,13 @@ ComparedVariants::ComparedVariants(const RenderConfig& config, const Timeline& t
               states_around(catalog_.times_tg,
                             timeline.simulation_time_tg(timeline.frame_count() - 1) + timeline.max_lead_tg)
                   .last} {
+  if (!catalog_.mesh_changes.empty()) {
+    throw InputError(
+        fmt::format("cannot compare: the mesh of '{}' changes in time (adaptive refinement), so its states cannot be "
+                    "interpolated or "
+                    "archived. Use a folder with only dumps of one mesh.",
+                    config.input.string()));
+  }
   const CompareConfig& compare = config.compare;
   const std::size_t count = compare.cadences_tg.size() + compare.archives.size() + compare.profiles.size();
   if (count >= kMaxVariants) {
@@ -76,7 +84,7 @@ ComparedVariants::ComparedVariants(const RenderConfig& config, const Timeline& t
 
 double ComparedVariants::bytes_per_dump() const {
   return catalog_.decodes_whole_groups
-             ? static_cast<double>(volume(catalog_.simulation.cells) * kChannels * sizeof(float))
+             ? static_cast<double>(catalog_.simulation.cell_count() * kChannels * sizeof(float))
              : static_cast<double>(catalog_.stored_bytes) / static_cast<double>(catalog_.times_tg.size());
 }
 
@@ -104,7 +112,8 @@ void ComparedVariants::add_cadence(double cadence_tg) {
 }
 
 void ComparedVariants::add_archive(const std::filesystem::path& path, const std::string& name) {
-  FluidSource& source = *archives_.emplace_back(open_fluid(path, device_, reporter_, config_.plasma.entropy));
+  FluidSource& source =
+      *archives_.emplace_back(open_fluid(path, device_, reporter_, config_.plasma.entropy, given_parameters(config_)));
   const FluidCatalog& other = source.catalog();
   if (const auto difference = find_difference(other.simulation, catalog_.simulation)) {
     throw InputError(fmt::format("'{}' and '{}' are not of one run: they differ in {}. Name an archive of the input.",
@@ -134,7 +143,7 @@ std::size_t ComparedVariants::encoding_bytes() const {
     const int gop = settings_of_profile(profile).value_or(CodecSettings()).gop;
     held_states = std::max<std::size_t>(held_states, std::min(gop, states) + 6);
   }
-  return held_states * volume(catalog_.simulation.cells) * kChannels * sizeof(float);
+  return held_states * catalog_.simulation.cell_count() * kChannels * sizeof(float);
 }
 
 void ComparedVariants::encode_archives() {
@@ -152,7 +161,7 @@ void ComparedVariants::encode_archives() {
     const CodecSettings settings = settings_of_profile(profile).value_or(CodecSettings());
     const std::filesystem::path path = encoded_archive_path(config_.output, profile);
     discard_if_stale(path, std::span(catalog_.digests).subspan(states.first, states.count()));
-    encode_dumps(series, path, {settings, {}, device_.threads()}, reporter_);
+    encode_dumps(series, path, {settings, {}, device_.threads(), known_parameters(catalog_.simulation)}, reporter_);
     add_archive(path, profile);
   }
 }

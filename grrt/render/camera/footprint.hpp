@@ -1,8 +1,6 @@
 #pragma once
 
-#include "grrt/render/camera/tile_set.hpp"
-#include "kernels/grid/mark_footprint.hpp"
-#include "kernels/platform/device.hpp"
+#include "grrt/render/camera/device_grid.hpp"
 
 namespace slowlight {
 
@@ -12,22 +10,20 @@ class Footprint {
   /// One bin covers all times.
   static constexpr TimeBins kTimeless{0, 1, 1};
 
-  Footprint(const Tiling& tiling, Leg leg, TimeBins bins);
+  Footprint(const DeviceGrid& grid, Leg leg, TimeBins bins)
+      : grid_(&grid), leg_(leg), bins_(bins), tiles_by_bin_(bins.count, TileSet(grid.tile_count())) {}
 
-  void add(Device& device, const RaysView& rays, const GridMap& grid);
-  std::size_t scratch_bytes() const { return tiles_by_bin_.size() * tiling_.tile_count(); }
+  void add(const RaysView& rays, const GridMap& map) { grid_->mark(rays, map, leg_, bins_, tiles_by_bin_); }
+  std::size_t scratch_bytes() const { return tiles_by_bin_.size() * grid_->tile_count(); }
 
   const TimeBins& bins() const { return bins_; }
   const TileSet& tiles(int bin) const { return tiles_by_bin_[bin]; }
 
  private:
-  Tiling tiling_;
+  const DeviceGrid* grid_;
   Leg leg_;
   TimeBins bins_;
   std::vector<TileSet> tiles_by_bin_;
 };
-
-/// The tiles that hold the radial cells from `first` to `last`.
-TileSet tiles_in_shell(const Tiling& tiling, int first, int last);
 
 }  // namespace slowlight

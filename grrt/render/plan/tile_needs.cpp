@@ -3,36 +3,33 @@
 #include <algorithm>
 #include <ranges>
 
-#include "fluid/grid/spherical_grid.hpp"
-
 namespace slowlight {
 
-TileNeeds::TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, Device& device, const GridMap& grid,
+TileNeeds::TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, const DeviceGrid& grid, const GridMap& map,
                      std::span<const RaysView> preview_rays, std::span<const RaysView> outer_rays)
-    : tile_count_(catalog.tiling.tile_count()),
-      horizon_tiles_(tiles_in_shell(catalog.tiling, SphericalGrid(catalog.simulation).horizon_shell(),
-                                    SphericalGrid(catalog.simulation).horizon_shell())) {
-  const Tiling& tiling = catalog.tiling;
+    : tile_count_(grid.tile_count()), horizon_tiles_(grid.horizon_tiles()) {
   if (!catalog.has_cells()) {
     return;
   }
   if (timeline.light == Light::kFast && !catalog.decodes_whole_groups) {
-    // A dump is read whole, and deriving every cell inside the edge is quicker than finding out which are needed.
-    preview_tiles_ = wide_preview_tiles_ =
-        tiles_in_shell(tiling, 0, SphericalGrid(catalog.simulation).shell_outside(timeline.edge_radius_rg) + 1);
-    return;
+    // Deriving every cell inside the edge is quicker than finding out which are needed, unless the mesh is large.
+    constexpr std::size_t kMostBlockCells = std::size_t{1} << 22;
+    preview_tiles_ = wide_preview_tiles_ = grid.tiles_within(timeline.edge_radius_rg);
+    if (!catalog.simulation.mesh || preview_tiles_.size() * catalog.tiling.tile_cells() <= kMostBlockCells) {
+      return;
+    }
   }
-  Footprint preview(tiling, Leg::kWhole, Footprint::kTimeless);
+  Footprint preview(grid, Leg::kWhole, Footprint::kTimeless);
   for (const RaysView& rays : preview_rays) {
-    preview.add(device, rays, grid);
+    preview.add(rays, map);
   }
   preview_tiles_ = preview.tiles(0);
   for (const RaysView& rays : outer_rays) {
-    preview.add(device, rays, grid);
+    preview.add(rays, map);
   }
   wide_preview_tiles_ = preview.tiles(0);
 
-  const auto follow = [&](Leg leg, TimeBins bins) { footprints_.try_emplace(leg, tiling, leg, bins); };
+  const auto follow = [&](Leg leg, TimeBins bins) { footprints_.try_emplace(leg, grid, leg, bins); };
   if (timeline.light == Light::kFast) {
     follow(Leg::kWhole, Footprint::kTimeless);
     return;
@@ -49,9 +46,9 @@ TileNeeds::TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, Devi
   }
 }
 
-void TileNeeds::add(Device& device, const GridMap& grid, const RaysView& rays) {
+void TileNeeds::add(const GridMap& map, const RaysView& rays) {
   for (auto& [leg, footprint] : footprints_) {
-    footprint.add(device, rays, grid);
+    footprint.add(rays, map);
   }
 }
 

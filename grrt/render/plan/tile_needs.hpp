@@ -11,12 +11,12 @@ namespace slowlight {
 class TileNeeds {
  public:
   /// Starts with the needs of the preview's few rays, and of those that look around it once.
-  TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, Device& device, const GridMap& grid,
+  TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, const DeviceGrid& grid, const GridMap& map,
             std::span<const RaysView> preview_rays, std::span<const RaysView> outer_rays);
 
   /// False if the needs are the same for any rays.
   bool follows_rays() const { return !footprints_.empty(); }
-  void add(Device& device, const GridMap& grid, const RaysView& rays);
+  void add(const GridMap& map, const RaysView& rays);
   TileSet tiles(const Schedule& schedule, const Stage& stage) const;
   /// Divides the frames of each slow stage that has more tiles than this, down to single frames.
   std::vector<Stage> divided(const Schedule& schedule, const std::vector<Stage>& stages, std::size_t most_tiles) const;

@@ -52,7 +52,7 @@ TEST(SphericalGrid, MapFindsTheCentreOfEveryRingInEachSystem) {
 TEST(SphericalGrid, NeighboursWrapInPhiAndLieHalfATurnAwayAcrossAPole) {
   const Simulation simulation = whole_sphere({});
   const Tiling tiling = default_tiling(simulation.cells);
-  const CellCodes codes = SphericalGrid(simulation).cell_codes(tiling);
+  const CellCodes codes = cell_codes(tiling, SphericalGrid(simulation).half_turn());
   const auto weights_at = [&](const Vec3<float>& index) {
     const Stencil<float> stencil = codes.stencil(index);
     std::map<Index3, float> weights;

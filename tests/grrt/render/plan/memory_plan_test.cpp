@@ -67,7 +67,8 @@ class MemoryPlanning : public testing::Test {
                   RayPattern::of_image({64, 64}),
                   {20, 0.4, 100},
                   {}};
-  TileNeeds needs{timeline, source.catalog(), device, {}, {}, {}};
+  DeviceGrid grid{device, source.catalog()};
+  TileNeeds needs{timeline, source.catalog(), grid, {}, {}, {}};
   FixedCosts fixed{.device_bytes = 3 * kMiB, .host_bytes = 5 * kMiB, .bytes_per_record = 48, .bytes_per_frame = 1000};
 };
 

@@ -1,0 +1,8 @@
+#include "kernels/platform/backend.hpp"
+#include "kernels/transfer/transfer_rays.hpp"
+
+namespace slowlight {
+
+SLOWLIGHT_COMPILE_KERNEL(TransferRays<TransferKind::kShared, GridKind::kBlocks>);
+
+}  // namespace slowlight
