@@ -14,12 +14,13 @@ namespace slowlight {
 // Each is defined in its own file.
 DumpFormat kharma_format();
 DumpFormat iharm_format();
+DumpFormat athenak_format();
 
 namespace {
 
 const std::vector<DumpFormat>& dump_formats() {
   // Those in HDF5 come last, since they refuse a file that is not HDF5.
-  static const std::vector<DumpFormat> formats{kharma_format(), iharm_format()};
+  static const std::vector<DumpFormat> formats{athenak_format(), kharma_format(), iharm_format()};
   return formats;
 }
 
