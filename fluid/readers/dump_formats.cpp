@@ -15,12 +15,15 @@ namespace slowlight {
 DumpFormat kharma_format();
 DumpFormat iharm_format();
 DumpFormat athenak_format();
+DumpFormat converted_athenak_format();
+DumpFormat athenapp_format();
 
 namespace {
 
 const std::vector<DumpFormat>& dump_formats() {
   // Those in HDF5 come last, since they refuse a file that is not HDF5.
-  static const std::vector<DumpFormat> formats{athenak_format(), kharma_format(), iharm_format()};
+  static const std::vector<DumpFormat> formats{athenak_format(), kharma_format(), iharm_format(),
+                                               converted_athenak_format(), athenapp_format()};
   return formats;
 }
 
