@@ -2,6 +2,7 @@
 
 import h5py
 import numpy as np
+from smooth_flow import SPIN, spherical_flow
 
 CELLS = (10, 8, 4)
 START = np.array([np.log(1.5), 0, 0])
@@ -44,6 +45,31 @@ def write_kharma(path, deck=None, time=0.0, end=END, fields=None, libver=None, *
             OutputFormatVersion=3,
             OutputDatasetNames=[f"prims.{name}" for name in primitives],
         )
+    return path
+
+
+def write_refined_kharma(path, mesh, time=0.0):
+    """The smooth flow in MKS, on a `Mesh` of athena_dumps.py."""
+    start, end, hslope = np.array([np.log(1.3), 0, 0]), np.array([np.log(13), 1, 2 * np.pi]), 0.5
+    blocks = []
+    for leaf in mesh.leaves:
+        faces = (low + (high - low) * each for low, high, each in zip(start, end, mesh.faces(*leaf), strict=True))
+        phi, x2, x1 = np.meshgrid(*[(each[1:] + each[:-1]) / 2 for each in faces][::-1], indexing="ij")
+        values = spherical_flow(np.exp(x1), np.pi * x2 + (1 - hslope) / 2 * np.sin(2 * np.pi * x2), phi, time)
+        values[[2, 5]] /= np.exp(x1)
+        values[[3, 6]] /= np.pi * (1 + (1 - hslope) * np.cos(2 * np.pi * x2))
+        blocks.append(values.astype("f4"))
+    write_kharma(path, {"coordinates/transform": "mks", "coordinates/a": SPIN, "coordinates/hslope": hslope}, time)
+    with h5py.File(path, "r+") as file:
+        items = {"prims.rho": 0, "prims.u": 1, "prims.uvec": np.s_[2:5], "prims.B": np.s_[5:]}
+        items = {name: np.array(blocks)[:, channels] for name, channels in items.items()}
+        for name, values in (
+            items | dict(zip(["Levels", "LogicalLocations"], zip(*mesh.leaves, strict=True), strict=True))
+        ).items():
+            del file[name]
+            file[name] = values
+        file["Info"].attrs.update(NumMeshBlocks=len(blocks), MeshBlockSize=mesh.size, RootGridSize=mesh.root)
+        file["Info"].attrs["RootGridDomain"] = np.stack([start, end, np.ones(3)], axis=1).ravel()
     return path
 
 
