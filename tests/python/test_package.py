@@ -8,6 +8,7 @@ import threading
 import h5py
 import numpy as np
 import pytest
+from athena_dumps import nested_boxes, read_athenak, write_athenak
 from conftest import ARCHIVE, PROGRAM, SOURCE, read
 from test_real_inputs import FORMATS, rewritten_plainly
 from tiny_dumps import ring, write_kharma
@@ -141,6 +142,35 @@ def test_archive_hides_blocks_ghost_zones_and_levels(slowlight, work, name):
     radius, theta, phi = np.broadcast_arrays(*archive.centres())
     assert radius.shape == archive.cells
     assert (theta.mean(), phi.mean()) == pytest.approx((np.pi / 2, np.pi))
+
+
+def test_archive_of_a_cartesian_mesh_gives_its_blocks_and_regions_of_its_finest_grid(slowlight, work):
+    mesh = nested_boxes(12, (4, 4, 2))
+    dump = write_athenak(work / "run.bin", mesh, reach=4096, flow=lambda x, y, z: np.array([x, y, z] * 3)[:8] + 5000)
+    work.run("encode", dump, "run.ddc")
+    archive = slowlight.open_archive(work / "run.ddc")
+    assert (archive.cells, archive.block_cells, archive.is_cartesian) == ((32768, 32768, 16384), (4, 4, 2), True)
+    assert archive.levels.tolist() == [level for level, _ in mesh.leaves]
+    x, y, z = np.broadcast_arrays(*archive.block_centres())
+    assert np.array_equal(archive.read_blocks(0, "dens"), read_athenak(dump)["dens"])
+    assert np.array_equal(archive.read_blocks(0, "uvec", np.s_[9:2:-2]), np.array([z, x, y])[:, 9:2:-2] + 5000)
+    assert np.array_equal(archive.read_blocks(0, "u", 7), y[7] + 5000)
+    middle = np.s_[16380:16388, 16384, 8192]
+    assert np.array_equal(archive.read(0, "rho", middle), archive.centres()[0][middle[0], 0, 0] + 5000)
+    with pytest.raises(slowlight.InputError, match="read_blocks"):
+        archive.read(0, "rho")
+
+
+def test_archive_of_athenapp_gives_the_internal_energy_if_it_knows_gamma(slowlight, work):
+    dump = SOURCE / "tests/data/athena/athenapp_stretched.athdf"
+    work.run("encode", dump, "knows.ddc", "--adiabatic-index", 1.5)
+    work.run("encode", dump, "lacks.ddc")
+    archive = slowlight.open_archive(work / "knows.ddc")
+    assert np.array_equal(archive.read_blocks(0.5, "u"), 2 * read(dump, "prim")[1].swapaxes(1, 3))
+    assert archive.block_centres()[1][:, 0, :, 0] == pytest.approx(read(dump, "x2v"), abs=1e-6)
+    assert np.isnan(archive.spin)
+    with pytest.raises(slowlight.InputError, match="adiabatic index"):
+        slowlight.open_archive(work / "lacks.ddc").read(0.5, "u")
 
 
 def test_package_runs_the_command_and_picks_its_code_by_the_processor(site, slowlight, monkeypatch):
