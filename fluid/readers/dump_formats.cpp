@@ -17,13 +17,16 @@ DumpFormat iharm_format();
 DumpFormat athenak_format();
 DumpFormat converted_athenak_format();
 DumpFormat athenapp_format();
+DumpFormat koral_format();
+DumpFormat hamr_format();
 
 namespace {
 
 const std::vector<DumpFormat>& dump_formats() {
   // Those in HDF5 come last, since they refuse a file that is not HDF5.
-  static const std::vector<DumpFormat> formats{athenak_format(), kharma_format(), iharm_format(),
-                                               converted_athenak_format(), athenapp_format()};
+  static const std::vector<DumpFormat> formats{
+      athenak_format(),  kharma_format(), iharm_format(), converted_athenak_format(),
+      athenapp_format(), koral_format(),  hamr_format()};
   return formats;
 }
 
