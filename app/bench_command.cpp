@@ -16,7 +16,7 @@ void add_bench_command(CLI::App& app, Reporter& reporter) {
   CLI::App* command = app.add_subcommand("bench", "Run a benchmark on generated input");
   command->add_option("NAME", options.name, "Which one")
       ->required()
-      ->check(CLI::IsMember({"paper", "movie", "codec", "capture", "lanes"}));
+      ->check(CLI::IsMember({"paper", "movie", "codec", "capture", "lanes", "mesh"}));
   command
       ->add_option("--size", arguments->size,
                    "`paper` needs 6 GB of disk; `small` takes a minute on two cores; `tiny` is for tests")

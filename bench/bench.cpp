@@ -48,6 +48,7 @@ BenchReport run_bench(const BenchOptions& options, Reporter& reporter) {
   const auto run = options.name == "paper"     ? bench_paper
                    : options.name == "movie"   ? bench_movie
                    : options.name == "lanes"   ? bench_lanes
+                   : options.name == "mesh"    ? bench_mesh
                    : options.name == "capture" ? bench_capture
                                                : bench_codec;
   run({options, scratch.path(), input, reporter}, report);

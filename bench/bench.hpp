@@ -5,6 +5,7 @@
 
 #include "bench/bench_input.hpp"
 #include "grrt/config/render_config.hpp"
+#include "grrt/render/render_statistics.hpp"
 
 namespace slowlight {
 
@@ -18,7 +19,7 @@ inline constexpr BenchSize kSmallSize{{96, 48, 48}, 96, 48, 500, 2 * SyntheticFl
 inline constexpr BenchSize kTinySize{{24, 8, 8}, 8, 8, 4, 26};
 
 struct BenchOptions {
-  std::string name;  ///< paper, movie, codec, capture or lanes
+  std::string name;  ///< paper, movie, codec, capture, lanes or mesh
   BenchSize size = kPaperSize;
   DeviceChoice device = DeviceChoice::kAuto;
   int threads = 0;
@@ -45,9 +46,16 @@ struct BenchContext {
 /// M87* in slow light, with frames 0.5 M apart.
 RenderConfig paper_config(const BenchContext& context, const std::filesystem::path& input, int frames);
 
+/// Renders in a process of its own, and gives a row of results. What precedes a colon in `label` names its config.
+BenchReport measure_process(const BenchContext& context, const std::string& label, const RenderConfig& config,
+                            bool also_cold);
+/// The quickest of three renders in this process.
+RenderStatistics time_transfer(const RenderConfig& config, Device& device);
+
 void bench_paper(const BenchContext& context, BenchReport& report);
 void bench_movie(const BenchContext& context, BenchReport& report);
 void bench_lanes(const BenchContext& context, BenchReport& report);
+void bench_mesh(const BenchContext& context, BenchReport& report);
 void bench_capture(const BenchContext& context, BenchReport& report);
 void bench_codec(const BenchContext& context, BenchReport& report);
 

@@ -14,6 +14,8 @@ class BenchInput {
   BenchInput(std::filesystem::path folder, const SyntheticFlow& flow, int threads, Reporter& reporter)
       : folder_(std::move(folder)), flow_(flow), threads_(threads), reporter_(reporter) {}
 
+  const Simulation& simulation() const { return flow_.simulation(); }
+
   /// Each returns its path.
   std::filesystem::path archive(double span_tg) const;
   /// Uncompressed, 0.5 M apart.

@@ -29,7 +29,20 @@ double seconds_per_frame(const BenchContext& context, const RenderConfig& config
   return stopwatch.seconds() / config.frames.count.value_or(1);
 }
 
-BenchReport measure(const BenchContext& context, const std::string& label, const RenderConfig& config, bool also_cold) {
+RenderConfig archive_config(const BenchContext& context, int frames, BenchReport& report) {
+  RenderConfig config = paper_config(context, context.input.archive(kSpanBesideFramesTg + 0.5 * frames), frames);
+  const Manifest manifest = Archive(config.input).manifest();
+  report["bits_per_coded_value"] = 8 * static_cast<double>(total_bytes(manifest.groups)) /
+                                   static_cast<double>((manifest.times_tg.size() - manifest.anchors.size()) *
+                                                       kChannels * volume(manifest.simulation.cells));
+  report["frames"] = frames;
+  return config;
+}
+
+}  // namespace
+
+BenchReport measure_process(const BenchContext& context, const std::string& label, const RenderConfig& config,
+                            bool also_cold) {
   context.reporter.note("Timing " + label);
   const fs::path path = context.folder / (label.substr(0, label.find(':')) + ".yaml");
   publish_text(path, to_yaml(config, kImages | kExecution), Durability::kAtomic);
@@ -54,17 +67,19 @@ BenchReport measure(const BenchContext& context, const std::string& label, const
           {"samples_per_ray", run.at("samples_per_ray")}};
 }
 
-RenderConfig archive_config(const BenchContext& context, int frames, BenchReport& report) {
-  RenderConfig config = paper_config(context, context.input.archive(kSpanBesideFramesTg + 0.5 * frames), frames);
-  const Manifest manifest = Archive(config.input).manifest();
-  report["bits_per_coded_value"] = 8 * static_cast<double>(total_bytes(manifest.groups)) /
-                                   static_cast<double>((manifest.times_tg.size() - manifest.anchors.size()) *
-                                                       kChannels * volume(manifest.simulation.cells));
-  report["frames"] = frames;
-  return config;
+RenderStatistics time_transfer(const RenderConfig& config, Device& device) {
+  Reporter silent;
+  const std::unique_ptr<FluidSource> source = open_fluid(config.input, device, silent);
+  const Scene scene{resolve(config, source->catalog()).timeline, {view_of(config)}};
+  Renderer renderer(*source, device, config.memory);
+  RenderStatistics best{.transfer_seconds = 1e30};
+  for (int repeat = 0; repeat < 3; ++repeat) {
+    renderer.plan(scene);
+    best = std::ranges::min(best, renderer.render([](std::vector<Frame>&&) {}, silent), {},
+                            &RenderStatistics::transfer_seconds);
+  }
+  return best;
 }
-
-}  // namespace
 
 RenderConfig paper_config(const BenchContext& context, const fs::path& input, int frames) {
   const BlackHole hole{6.5e9, 16.9};
@@ -93,16 +108,16 @@ void bench_paper(const BenchContext& context, BenchReport& report) {
   RenderConfig config =
       paper_config(context, context.input.deflated_dumps(kFirstFrameState, kPaperFrames), kPaperFrames);
   config.light = Light::kFast;
-  rows.push_back(measure(context, "a: fast light, gzip dumps", config, true));
+  rows.push_back(measure_process(context, "a: fast light, gzip dumps", config, true));
   config = paper_config(context, context.input.sparse_dumps(kSpanBesideFramesTg + 0.5 * kPaperFrames), kPaperFrames);
-  rows.push_back(measure(context, "b: slow light, 0.5 M dumps", config, true));
-  rows.push_back(measure(context, "c: slow light, 0.1 M archive", dense, true));
+  rows.push_back(measure_process(context, "b: slow light, 0.5 M dumps", config, true));
+  rows.push_back(measure_process(context, "c: slow light, 0.1 M archive", dense, true));
   config = dense;
   config.memory = {MemoryBudget::Kind::kLow};
-  rows.push_back(measure(context, "d: the same in low memory", config, true));
+  rows.push_back(measure_process(context, "d: the same in low memory", config, true));
   config = dense;
   config.frequencies_hz = {86e9, 230e9, 345e9};
-  rows.push_back(measure(context, "e: as c, at three frequencies", config, false));
+  rows.push_back(measure_process(context, "e: as c, at three frequencies", config, false));
 }
 
 void bench_movie(const BenchContext& context, BenchReport& report) {
@@ -111,7 +126,7 @@ void bench_movie(const BenchContext& context, BenchReport& report) {
   config.pictures = false;
   config.camera.width = config.camera.height = context.options.size.movie_pixels;
   report["pixels"] = config.camera.width;
-  report["results"].push_back(measure(context, "movie: slow light, 0.1 M archive", config, false));
+  report["results"].push_back(measure_process(context, "movie: slow light, 0.1 M archive", config, false));
 }
 
 void bench_lanes(const BenchContext& context, BenchReport& report) {
@@ -120,17 +135,8 @@ void bench_lanes(const BenchContext& context, BenchReport& report) {
   report["pixels"] = config.camera.width;
   double one_lane_seconds = 0;
   for (const Backend backend : {Backend::kCpuOneLane, Backend::kCpu}) {
-    Reporter silent;
     Device device(backend, context.options.threads);
-    const std::unique_ptr<FluidSource> source = open_fluid(config.input, device, silent);
-    const Timeline timeline = resolve(config, source->catalog()).timeline;
-    Renderer renderer(*source, device, config.memory);
-    RenderStatistics best{.transfer_seconds = 1e30};
-    for (int repeat = 0; repeat < 3; ++repeat) {
-      renderer.plan({timeline, {view_of(config)}});
-      best = std::ranges::min(best, renderer.render([](std::vector<Frame>&&) {}, silent), {},
-                              &RenderStatistics::transfer_seconds);
-    }
+    const RenderStatistics best = time_transfer(config, device);
     one_lane_seconds = backend == Backend::kCpuOneLane ? best.transfer_seconds : one_lane_seconds;
     report["results"].push_back(
         {{"transfer on", device.description()},

@@ -3,7 +3,9 @@ import json
 import pytest
 
 
-@pytest.mark.parametrize(("name", "rows"), [("paper", 5), ("movie", 1), ("codec", 2), ("capture", 4), ("lanes", 2)])
+@pytest.mark.parametrize(
+    ("name", "rows"), [("paper", 5), ("movie", 1), ("codec", 2), ("capture", 4), ("lanes", 2), ("mesh", 2)]
+)
 def test_each_benchmark_runs_reports_its_rows_and_leaves_no_files(work, name, rows):
     done = work.run("bench", name, "--size", "tiny", "--device", "cpu", "--threads", 1, "--json")
     report = json.loads(done.stdout)
