@@ -29,6 +29,7 @@ struct FluidCatalog {
   Simulation simulation;
   Tiling tiling;
   std::vector<double> times_tg;  ///< rising
+  double time_doubt_tg = 0;      ///< how far times that were restored from few digits may move as the run grows
   /// The states at which groups meet, from the first state to the last. A group is loaded as a whole.
   std::vector<int> group_edges;
   /// Whether loading a few states of a group costs as much as loading all.

@@ -12,12 +12,12 @@ namespace slowlight {
 ArchiveSource::ArchiveSource(const std::filesystem::path& folder, Device& device, const std::string& entropy,
                              const GivenParameters& given)
     : archive_(folder),
-      catalog_{archive_.manifest().simulation,
-               archive_.parts()[0].tiling,
-               archive_.manifest().times_tg,
-               archive_.manifest().anchor_states,
-               true,
-               archive_.stored_bytes()} {
+      catalog_{.simulation = archive_.manifest().simulation,
+               .tiling = archive_.parts()[0].tiling,
+               .times_tg = archive_.manifest().times_tg,
+               .group_edges = archive_.manifest().anchor_states,
+               .decodes_whole_groups = true,
+               .stored_bytes = archive_.stored_bytes()} {
   archive_.require_one_run();
   given.apply_to(catalog_.simulation, folder);
   const Manifest& manifest = archive_.manifest();

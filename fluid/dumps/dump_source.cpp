@@ -65,6 +65,9 @@ DumpSource::DumpSource(DumpSeries series, Device& device, const std::string& ent
   }
   mesh_number_ = is_same_mesh(series_.dumps[0].mesh, catalog_.simulation.mesh) ? 0 : -1;
   catalog_.times_tg = times_of(series_.dumps);
+  for (const DumpEntry& dump : series_.dumps) {
+    catalog_.time_doubt_tg = std::max(catalog_.time_doubt_tg, dump.clock ? 4 * dump.clock->rounding_tg : 0);
+  }
   catalog_.group_edges = group_edges(catalog_.times_tg);
   catalog_.stored_bytes = series_.stored_bytes;
   catalog_.digests = transformed(series_.dumps, digest_of_dump);

@@ -37,7 +37,8 @@ double find_slope(std::span<const StepClock> clocks) {
   const double span_tg = clocks.back().printed_tg - clocks.front().printed_tg;
   const double doubt_tg = 2 * (slack_of(clocks.front()) + slack_of(clocks.back()));
   const double step_tg = clocks.back().step_tg;
-  if (cycles == 0 || (step_tg > 0 && room_at(clocks, step_tg) >= 0)) {
+  // Each restart loses up to one step.
+  if (cycles == 0 || (step_tg > 0 && std::abs(step_tg * cycles - span_tg) <= 0.02 * span_tg + doubt_tg)) {
     return step_tg;
   }
   double low = (span_tg - doubt_tg) / cycles;
@@ -50,38 +51,56 @@ double find_slope(std::span<const StepClock> clocks) {
       high -= third;
     }
   }
-  // Each restart loses up to one step, and then no one line passes all.
-  const bool is_near_step = std::abs(step_tg * cycles - span_tg) <= 0.02 * span_tg + doubt_tg;
-  return room_at(clocks, low) < 0 && step_tg > 0 && is_near_step ? step_tg : low;
+  return low;
 }
 
-/// For clocks in the order of their cycles. A line ends where it would miss one, as after a restart.
-std::vector<double> times_on_lines(std::span<const StepClock> clocks, const CycleTimes& settled) {
+/// Nothing if the line from that earlier time misses the clock by more than a restart explains.
+std::optional<double> continued_time(const CycleTimes::value_type& earlier, const StepClock& clock, double slope) {
+  const double interval_tg = slope * static_cast<double>(clock.cycle - earlier.first);
+  const double continued = earlier.second + interval_tg;
+  // Dense dumps need the wider band to stay evenly spaced.
+  const bool is_dense = interval_tg < 32 * clock.rounding_tg;
+  const double reach = (is_dense ? 2 : 1) * slack_of(clock);
+  const double nearest = std::clamp(continued, clock.printed_tg - reach, clock.printed_tg + reach);
+  return std::abs(nearest - continued) <= (is_dense ? slope : 0) ? std::optional(nearest) : std::nullopt;
+}
+
+/// For clocks of one step, in the order of their cycles. Adds their times to `times` and to `known`.
+void add_times_on_lines(std::span<const StepClock> clocks, CycleTimes& known, std::vector<double>& times) {
+  constexpr std::size_t kMostFitted = 32;  // later dumps continue the line, and so do not move the earlier ones
   std::vector<StepClock> all(clocks.begin(), clocks.end());
-  for (const auto& [cycle, time_tg] : settled) {
-    all.push_back({time_tg, cycle, clocks.front().rounding_tg, clocks.back().step_tg});
+  for (const auto& [cycle, time_tg] : clocks[0].step_tg > 0 ? CycleTimes() : known) {
+    all.push_back({time_tg, cycle, clocks[0].rounding_tg, 0});
   }
   std::ranges::stable_sort(all, {}, &StepClock::cycle);
   const double slope = find_slope(all);
-  std::vector<double> times;
-  while (times.size() < clocks.size()) {
-    const StepClock& next = clocks[times.size()];
-    if (const auto after = settled.lower_bound(next.cycle); after != settled.begin()) {
-      const auto [cycle, time_tg] = *std::prev(after);
-      const double continued = time_tg + slope * static_cast<double>(next.cycle - cycle);
-      if (std::abs(continued - next.printed_tg) <= 2 * slack_of(next)) {
-        times.push_back(continued);
+  std::size_t next = 0;
+  const auto add = [&](double time_tg) { known.emplace(clocks[next++].cycle, times.emplace_back(time_tg)); };
+  while (next < clocks.size()) {
+    if (const auto after = known.upper_bound(clocks[next].cycle); after != known.begin()) {
+      if (const std::optional<double> time_tg = continued_time(*std::prev(after), clocks[next], slope)) {
+        add(*time_tg);
         continue;
       }
     }
-    Offsets offsets = Offsets().passing(next, slope);
-    std::size_t end = times.size() + 1;
-    for (; end < clocks.size() && offsets.passing(clocks[end], slope).room() >= 0; ++end) {
+    Offsets offsets = Offsets().passing(clocks[next], slope);
+    std::size_t end = next + 1;
+    for (; end < std::min(clocks.size(), next + kMostFitted) && offsets.passing(clocks[end], slope).room() >= 0;
+         ++end) {
       offsets = offsets.passing(clocks[end], slope);
     }
-    while (times.size() < end) {
-      times.push_back(offsets.likeliest() + slope * static_cast<double>(clocks[times.size()].cycle));
+    while (next < end) {
+      add(offsets.likeliest() + slope * static_cast<double>(clocks[next].cycle));
     }
+  }
+}
+
+std::vector<double> times_on_lines(std::span<const StepClock> clocks, CycleTimes known) {
+  std::vector<double> times;
+  while (times.size() < clocks.size()) {
+    const auto rest = clocks.subspan(times.size());
+    const auto end = std::ranges::find_if(rest, [&](const StepClock& each) { return each.step_tg != rest[0].step_tg; });
+    add_times_on_lines({rest.begin(), end}, known, times);
   }
   return times;
 }

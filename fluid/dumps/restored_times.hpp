@@ -10,8 +10,7 @@ namespace slowlight {
 std::optional<double> settled_time(const StepClock& clock, const CycleTimes& settled);
 
 /// The times of some dumps of one run, given in any order. Where their rounding would make them unevenly spaced, or
-/// equal, they are put on a line through (cycle, time). Each stays within the rounding of what was printed, or within
-/// twice that if its line continues a settled time.
+/// equal, they are put on a line through (cycle, time). Each stays within twice the rounding of what was printed.
 std::vector<double> restored_times(std::span<const StepClock> clocks, const CycleTimes& settled);
 
 }  // namespace slowlight

@@ -102,8 +102,8 @@ StepClock athenak_clock(double time_tg, int digits, std::int64_t cycle, const In
     const auto number = [&](std::string_view key) { return deck.number(fmt::format(fmt::runtime(key), axis)); };
     cell = std::min(cell, (number("mesh/x{}max") - number("mesh/x{}min")) / number("mesh/nx{}"));
   }
-  return {time_tg, cycle, digits < kExactDigits ? last_digit / 2 : 0,
-          deck.number("time/cfl_number", 0) * std::ldexp(cell, -finest_level)};
+  const double step_tg = deck.number("time/cfl_number", 0) * std::ldexp(cell, -finest_level);
+  return {time_tg, cycle, digits < kExactDigits ? last_digit / 2 : 0, std::isfinite(step_tg) ? step_tg : 0};
 }
 
 std::array<std::string, kChannels> athenak_primitives(const std::vector<std::string>& variables) {

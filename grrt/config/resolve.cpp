@@ -62,6 +62,7 @@ class FramePlanner {
       : config_(config),
         times_(catalog.times_tg),
         timeline_(timeline),
+        has_changing_mesh_(!catalog.mesh_changes.empty()),
         earliest_(times_.front() + timeline.max_delay_tg + timeline.clock_offset_tg),
         latest_(times_.back() - timeline.max_lead_tg + timeline.clock_offset_tg) {}
 
@@ -87,6 +88,10 @@ class FramePlanner {
       frames.count.reset();
       frames.times_tg = result;
     }
+    if (has_changing_mesh_ && !frames.step_tg) {
+      std::ranges::for_each(result, [&](double& time) { time = snapped_to_state(time); });
+      frames.times_tg = result;
+    }
     for (std::size_t frame = 0; frame < result.size(); ++frame) {
       if (!covers(result[frame])) {
         reject(fmt::format("frame {} (t = {:.3f} M)", frame, result[frame]), result[frame]);
@@ -97,6 +102,14 @@ class FramePlanner {
 
  private:
   bool covers(double time) const { return time >= earliest_ - kSlackTg && time <= latest_ + kSlackTg; }
+
+  /// Times are printed, and so typed, with three decimals.
+  double snapped_to_state(double time) const {
+    const auto state = std::ranges::lower_bound(times_, time - timeline_.clock_offset_tg - kSlackTg);
+    return state != times_.end() && *state + timeline_.clock_offset_tg <= time + kSlackTg
+               ? *state + timeline_.clock_offset_tg
+               : time;
+  }
 
   /// One frame for each state.
   std::vector<double> at_states(const FramesConfig& frames) const {
@@ -149,10 +162,16 @@ class FramePlanner {
   const RenderConfig& config_;
   const std::vector<double>& times_;
   const Timeline& timeline_;
+  bool has_changing_mesh_;
   double earliest_, latest_;  ///< on the chosen clock
 };
 
 }  // namespace
+
+double clock_offset_tg(const RenderConfig& config) {
+  const double radius = config.camera.radius_rg;
+  return config.frames.clock == Clock::kCamera ? radius + 4 * std::log(radius / 2) : 0;
+}
 
 Resolved resolve(RenderConfig config, const FluidCatalog& catalog) {
   require_renderable(catalog.simulation, config);
@@ -171,7 +190,7 @@ Resolved resolve(RenderConfig config, const FluidCatalog& catalog) {
   Timeline timeline{
       .light = *config.light,
       .edge_radius_rg = std::min(config.plasma.r_max_rg.value_or(kUsualRadiusRg), catalog.simulation.outer_radius()),
-      .clock_offset_tg = frames.clock == Clock::kCamera ? camera_radius + 4 * std::log(camera_radius / 2) : 0};
+      .clock_offset_tg = clock_offset_tg(config)};
   if (timeline.light == Light::kSlow) {
     require_one_mesh_in_a_frame(config, catalog, timeline);  // before the span of its states is found too short
     if (frames.slow_radius_rg.value_or(timeline.edge_radius_rg) < timeline.edge_radius_rg) {

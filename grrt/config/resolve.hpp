@@ -36,4 +36,7 @@ inline View view_of(const RenderConfig& config) {
           .maps_origins = config.maps};
 }
 
+/// The chosen clock minus the simulation's.
+double clock_offset_tg(const RenderConfig& config);
+
 }  // namespace slowlight

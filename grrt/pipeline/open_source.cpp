@@ -15,8 +15,8 @@ std::unique_ptr<FluidSource> open_source(const RenderConfig& config, Device& dev
                                 {config.black_hole.length_cm(), config.plasma.r_max_rg.value_or(kUsualRadiusRg),
                                  config.source.has_vertical_field});
   }
-  std::unique_ptr<FluidSource> source =
-      open_fluid(config.input, device, reporter, config.plasma.entropy, given_parameters(config));
+  std::unique_ptr<FluidSource> source = open_fluid(config.input, device, reporter, config.plasma.entropy,
+                                                   given_parameters(config), config.compare.archives);
   if (const std::vector<std::string>& unknown = source->catalog().simulation.unknown_items; !unknown.empty()) {
     reporter.warn(
         fmt::format("the input deck has {}, which no known KHARMA reads. If yours does, the grid may be misread.",

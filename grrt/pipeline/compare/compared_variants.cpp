@@ -151,7 +151,7 @@ void ComparedVariants::encode_archives() {
     return;
   }
   Reporter silent;
-  DumpSeries series = find_dumps(config_.input, silent);
+  DumpSeries series = find_dumps_beside(config_.input, silent, config_.compare.archives);
   const Schedule schedule(timeline_, catalog_);
   const StateRange states{schedule.states_of(0).first, schedule.states_of(timeline_.frame_count() - 1).last};
   const double begin_tg = catalog_.times_tg[states.first];

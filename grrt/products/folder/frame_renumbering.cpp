@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "grrt/config/resolve.hpp"
+
 namespace slowlight {
 namespace {
 
@@ -13,6 +15,19 @@ int number_of(double time_tg, std::span<const double> times_tg) {
 }
 
 }  // namespace
+
+void follow_restored_times(FolderContents& contents, const RenderConfig& config, const FluidCatalog& catalog) {
+  const std::vector<double> times_tg = frame_times_tg(config.frames);
+  const auto is_at_state = [&](double time_tg) {
+    return number_of(time_tg - clock_offset_tg(config), catalog.times_tg) >= 0;
+  };
+  for (auto& [file, time_tg, digest] : contents.frames) {
+    if (file.frame < std::ssize(times_tg) && std::abs(times_tg[file.frame] - time_tg) <= catalog.time_doubt_tg &&
+        is_at_state(times_tg[file.frame]) && !is_at_state(time_tg)) {
+      time_tg = times_tg[file.frame];
+    }
+  }
+}
 
 const FolderContents::StoredFrame* find_stray_frame(const FolderContents& contents, std::span<const double> times_tg) {
   const auto stray = std::ranges::find_if(contents.frames, [&](const FolderContents::StoredFrame& frame) {

@@ -111,7 +111,8 @@ void RunRecord::inspect() {
     return;
   }
   seen_record_ = stamp_of(record_copy_path(config_.output));
-  const FolderContents contents(files_, front_ == Front::kCompare);
+  FolderContents contents(files_, front_ == Front::kCompare);
+  follow_restored_times(contents, config_, catalog_);
   const std::vector<double> times_tg = frame_times_tg(config_.frames);
   const std::optional<std::string> obstacle = find_obstacle(contents, times_tg);
   // Where there are no locks, a record without frames may be that of a run that has only begun.
@@ -209,7 +210,8 @@ bool RunRecord::users_record_describes_run() const {
 }
 
 void RunRecord::prepare_folder() {
-  const FolderContents contents(files_, front_ == Front::kCompare);
+  FolderContents contents(files_, front_ == Front::kCompare);
+  follow_restored_times(contents, config_, catalog_);
   if (!is_resumed_) {
     for (const std::string& model : contents.models) {
       remove_model(config_.output / model);
