@@ -21,6 +21,9 @@ void add_config_command(CLI::App& app, Reporter& reporter);
 void add_bench_command(CLI::App& app, Reporter& reporter);
 void add_info_command(CLI::App& app, Reporter& reporter);
 
+/// Unlike CLI::Range, it refuses NaN.
+CLI::Validator real_range(double least, double most);
+
 void add_set_option(CLI::App& command, std::vector<std::string>& overrides);
 void add_shard_option(CLI::App& command, std::string& shard);
 void add_threads_option(CLI::App& command, int& threads);

@@ -32,7 +32,7 @@ void add_compare_command(CLI::App& app, Reporter& reporter) {
           ->excludes(configs);
   command->add_option("--blur", arguments->blur_uas, "With --images: the FWHM of a blur")
       ->type_name("UAS")
-      ->check(CLI::Range(0.0, 1e9))
+      ->check(real_range(0.0, 1e9))
       ->needs(images);
   command->add_flag("--json", arguments->json, "With --images: print JSON")->needs(images);
   command->callback([arguments, &reporter] {

@@ -22,7 +22,7 @@ void add_repair_command(CLI::App& app, Reporter& reporter) {
       ->expected(3)
       ->check(CLI::Range(1, 1 << 16));
   command->add_option("--percentile", arguments->options.hints.percentile, "Likewise the --percentile of u (99.9)")
-      ->check(CLI::Range(50.0, 100.0));
+      ->check(real_range(50.0, 100.0));
   add_threads_option(*command, arguments->options.threads);
   command->callback([arguments, &reporter] {
     if (const std::vector<int>& tile = arguments->tile; !tile.empty()) {

@@ -53,6 +53,13 @@ void add_shard_option(CLI::App& command, std::string& shard) {
   command.add_option("--shard", shard, "Do part i of n, counted from 1, as in a job array")->type_name("I/N");
 }
 
+CLI::Validator real_range(double least, double most) {
+  const auto refuse_nan = [](const std::string& text) {
+    return std::isnan(std::strtod(text.c_str(), nullptr)) ? text + " is not a number" : "";
+  };
+  return CLI::Range(least, most) & CLI::Validator(refuse_nan, "");
+}
+
 void add_threads_option(CLI::App& command, int& threads) {
   command.add_option("--threads", threads, "CPU threads; every core by default")->check(CLI::Range(1, 4096));
 }
@@ -81,9 +88,9 @@ void EncodeArguments::add_to(CLI::App& command, const std::string& dumps_help) {
   list(command.add_option("--tile", tile_, "Other profiles: the cells that share a scale of u, as in 32,16,8"));
   list(command.add_option("--fields", fields_, "The datasets to keep beside the primitives; all by default"));
   command.add_option("--spin", given_.spin, "For dumps that do not record it, as those of Athena++")
-      ->check(CLI::Range(-GivenParameters::kMostSpin, GivenParameters::kMostSpin));
+      ->check(real_range(-GivenParameters::kMostSpin, GivenParameters::kMostSpin));
   command.add_option("--adiabatic-index", given_.gamma, "Likewise")
-      ->check(CLI::Range(GivenParameters::kLeastGamma, GivenParameters::kMostGamma));
+      ->check(real_range(GivenParameters::kLeastGamma, GivenParameters::kMostGamma));
   add_threads_option(command, threads_);
 }
 

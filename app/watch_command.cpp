@@ -22,10 +22,10 @@ void add_watch_command(CLI::App& app, Reporter& reporter) {
       ->add_option("--until-idle", options.idle_seconds,
                    "Archive the rest and stop, once no dump has changed for this long")
       ->type_name("SECONDS")
-      ->check(CLI::Range(0.0, 1e9));
+      ->check(real_range(0.0, 1e9));
   command->add_option("--poll", options.poll_seconds, "The time between looks at the folder (2)")
       ->type_name("SECONDS")
-      ->check(CLI::Range(0.001, 1e6));
+      ->check(real_range(0.001, 1e6));
   command->callback([arguments, &reporter] {
     arguments->options.encode = arguments->encode.options();
     Watcher watcher(arguments->encode.dumps, arguments->encode.archive, arguments->options, reporter);

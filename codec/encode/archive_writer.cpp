@@ -118,7 +118,9 @@ void ArchiveWriter::begin(const DumpHeader& example, const std::string& source) 
     manifest_ = wanted;
     adopt_files();
   }
-  options_.given.apply_to(manifest_.simulation, folder_);
+  Simulation& known = manifest_.simulation;
+  has_new_parameters_ = (known.lacks_spin && options_.given.spin) || (known.lacks_gamma && options_.given.gamma);
+  options_.given.apply_to(known, folder_);
   if (const auto difference = find_difference(manifest_.simulation, wanted.simulation)) {
     throw InputError(fmt::format("'{}' holds another run: it and '{}' differ in {}. Name a new archive.",
                                  folder_.string(), source, *difference));
@@ -127,10 +129,14 @@ void ArchiveWriter::begin(const DumpHeader& example, const std::string& source) 
     throw InputError(fmt::format("'{}' holds dumps of the format {}, and '{}' has the format {}. Name a new archive.",
                                  folder_.string(), manifest_.dump_format, source, wanted.dump_format));
   }
-  if (manifest_.simulation.lacks_spin || manifest_.simulation.lacks_gamma) {
-    reporter_.note(
-        "The dumps record neither their spin nor their adiabatic index. Without --spin and --adiabatic-index, each "
-        "config that renders the archive must give them.");
+  for (const auto& [is_lacking, what, option] :
+       {std::tuple(known.lacks_spin, "spin", "--spin"),
+        std::tuple(known.lacks_gamma, "adiabatic index", "--adiabatic-index")}) {
+    if (is_lacking) {
+      reporter_.note(fmt::format(
+          "The dumps do not record their {}. Without {}, each config that renders the archive must give it.", what,
+          option));
+    }
   }
   take_settings(wanted);
   parts_ = mesh_parts(manifest_.layout);

@@ -51,6 +51,8 @@ class ArchiveWriter {
   /// Appends an archive whose first state is this one's last. Its files are linked, and so stay in it too.
   void join(const Archive& other);
   void publish();
+  /// Whether the options gave a spin or an adiabatic index that the archive lacked.
+  bool has_new_parameters() const { return has_new_parameters_; }
   /// Removes the files that have been written since the last `publish`, and forgets their states.
   void discard_unpublished() noexcept;
   /// Frees the memory of a group. The next `append` takes it again.
@@ -83,6 +85,7 @@ class ArchiveWriter {
   std::size_t published_anchors_ = 0;
   std::vector<std::filesystem::path> unpublished_files_;
   bool must_record_settings_ = false;
+  bool has_new_parameters_ = false;
   std::vector<MeshPart> parts_;
   std::deque<GroupStorage> storage_;
   DumpValues values_;

@@ -32,11 +32,15 @@ std::vector<double> lagrange_weights(std::span<const double> times, const std::v
 }
 
 bool holds_whole_numbers(const PartGroup& group, int channel) {
+  // In single precision, every large double looks whole.
+  const bool is_double = group.manifest.layout.fields[group.part.channels[channel].field].type == ValueType::kFloat64;
+  const auto is_other = [&](float value) {
+    return std::isfinite(value) && (value != std::floor(value) || (is_double && std::abs(value) > 0x1p24F));
+  };
   for (int tile = 0; tile < group.tiles(); ++tile) {
     for (int state = 0; state < group.buffer.states; ++state) {
       const float* plane = group.buffer.values + group.buffer.plane(tile, state, channel);
-      if (std::any_of(plane, plane + group.buffer.cells,
-                      [](float value) { return std::isfinite(value) && value != std::floor(value); })) {
+      if (std::any_of(plane, plane + group.buffer.cells, is_other)) {
         return false;
       }
     }

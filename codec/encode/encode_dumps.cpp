@@ -30,6 +30,12 @@ EncodeSummary encode_dumps(DumpSeries series, const std::filesystem::path& folde
   const std::size_t known = count_archived(writer.archive(), series.dumps);
   if (known > 0) {
     require_same_history(writer.archive(), std::span(series.dumps).first(known), writer.host(), reporter);
+    if (known == series.dumps.size() && writer.has_new_parameters()) {
+      throw InputError(fmt::format(
+          "cannot add a spin or an adiabatic index to '{}': they are stored with new states, and it has all these "
+          "dumps. Give them in each config, or name a new archive.",
+          folder.string()));
+    }
     reporter.note(fmt::format("The archive already has {} of the {} dumps.", known, series.dumps.size()));
   }
   const auto dumps = std::span(series.dumps).subspan(known);

@@ -53,6 +53,10 @@ struct BoundCheck {
     if (std::bit_cast<std::uint64_t>(value) == std::bit_cast<std::uint64_t>(decoded)) {
       return 0;
     }
+    if (rule == Rule::kWhole && (value != std::floor(value) || std::abs(value) > 0x1p24) &&
+        decoded == static_cast<float>(value)) {
+      return 0;  // a double that only looked whole
+    }
     if (!std::isfinite(value) || !std::isfinite(decoded) || value == 0 || rule == Rule::kWhole ||
         (is_logarithmic(rule) && (value < 0 || decoded <= 0))) {
       return kBroken;

@@ -218,6 +218,10 @@ bool Watcher::poll(bool may_finish) {
   if (finishing || (!has_begun_ && !listing.series.dumps.empty() && !options_.idle_seconds)) {
     listing.report(reporter_);
   }
+  if (finishing && listing.series.dumps.empty() && writer_.manifest().times_tg.empty() &&
+      !listing.first_skipped.empty()) {
+    throw InputError(listing.first_skipped);
+  }
   try {
     return !work_through(listing, finishing) || listing.changed;
   } catch (const InputError&) {

@@ -40,18 +40,34 @@ std::vector<fs::path> list_files(const fs::path& folder) {
   return files;
 }
 
-/// A dump in one file for each rank goes by the first. The second shows a dump whose first file is missing, unless a
-/// watcher may have been stopped while it deleted them.
-std::vector<fs::path> list_files_of_ranks(const fs::path& folder, bool may_have_leftovers) {
+/// A dump in one file for each rank goes by the first. The second shows a dump whose first file is missing, unless that
+/// is archived: a watcher may have been stopped while it deleted the files.
+std::vector<fs::path> list_files_of_ranks(const fs::path& folder, const std::optional<DumpName>& last_archived) {
   std::vector<std::string> ranks = rank_folders(folder);
-  ranks.resize(std::min<std::size_t>(ranks.size(), may_have_leftovers ? 1 : 2));
+  ranks.resize(std::min<std::size_t>(ranks.size(), 2));
   std::vector<fs::path> files = list_files(folder);
   std::set<fs::path> names;
   for (const std::string& rank : ranks) {
-    std::ranges::copy_if(list_files(folder / rank), std::back_inserter(files),
-                         [&](const fs::path& file) { return names.insert(file.filename()).second; });
+    std::ranges::copy_if(list_files(folder / rank), std::back_inserter(files), [&](const fs::path& file) {
+      return names.insert(file.filename()).second && (rank == ranks[0] || !DumpName(file).is_reached_by(last_archived));
+    });
   }
   return files;
+}
+
+void mark_converted_copies(std::vector<DumpName>& names, const std::optional<DumpName>& last_archived) {
+  std::set<fs::path> originals;
+  for (const DumpName& name : names) {
+    if (name.path.extension() == ".bin") {
+      originals.insert(name.path.stem());
+    }
+  }
+  for (DumpName& name : names) {
+    name.is_converted_copy =
+        name.path.extension() == ".athdf" &&
+        (originals.contains(name.path.stem()) ||
+         (last_archived && last_archived->path.extension() == ".bin" && name.is_reached_by(last_archived)));
+  }
 }
 
 }  // namespace
@@ -81,24 +97,25 @@ std::string DumpName::stream() const {
   return block.starts_with(".out") || (names_its_output && is_numbered && !block.empty()) ? block.substr(1) : "";
 }
 
-std::vector<DumpName> list_dump_names(const fs::path& folder, const std::string& known_pattern) {
+std::vector<DumpName> list_dump_names(const fs::path& folder, const std::optional<DumpName>& last_archived) {
   struct Family {
     std::ptrdiff_t count = 0;
     std::int64_t created_ns = 0;  ///< of one of its files
   };
   std::map<std::string, Family> families;
   std::vector<DumpName> names;
-  for (const fs::path& path : list_files_of_ranks(folder, !known_pattern.empty())) {
+  for (const fs::path& path : list_files_of_ranks(folder, last_archived)) {
     Family& family = families[names.emplace_back(path).pattern];
     if (++family.count == 1) {
       family.created_ns = creation_time_ns(path);
     }
   }
+  mark_converted_copies(names, last_archived);
+  const std::string known_pattern = last_archived ? last_archived->pattern : "";
   std::ranges::sort(names, {}, [&](const DumpName& name) {
     const Family& family = families.at(name.pattern);
     return std::tuple(!name.pattern.ends_with('#'), name.pattern != known_pattern, -family.count, family.created_ns,
                       std::string_view(name.pattern), !name.is_numbered, std::string_view(name.prefix), name.number,
-                      name.path.native().ends_with(".athdf"),  // it may have been converted from the one beside it
                       std::string_view(name.path.native()));
   });
   return names;

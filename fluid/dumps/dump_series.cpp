@@ -137,8 +137,7 @@ void settle_times(DumpSeries& series, const CycleTimes& settled) {
 
 void DumpScanner::continue_after(double time_tg, const std::string& name) {
   earlier_until_tg_ = time_tg;
-  const DumpName last(name);
-  known_pattern_ = last.pattern;
+  const DumpName& last = last_archived_.emplace(name);
   if (last.is_numbered) {
     dump_prefixes_.insert(last.prefix);
   }
@@ -216,17 +215,20 @@ bool DumpScanner::update(const DumpName& name, Finding& finding) {
   const bool is_same = !finding.entry.path.empty() &&
                        finding.entry.stamp == stamp_of(name.path).value_or(FileStamp()) &&
                        finding.entry.are_other_files_untouched();
-  if (is_same && finding.error.empty()) {
+  const bool may_be_completed = finding.skipped && finding.skipped->lacks_field() &&
+                                (dump_prefixes_.empty() || dump_prefixes_.contains(name.prefix));
+  if (is_same && finding.error.empty() && !may_be_completed) {
     finding.entry.is_steady = true;
     return false;
   }
   // Closing a file need not change its stamp.
   const bool was_unreadable = !finding.error.empty();
+  const bool was_dump = finding.is_dump;
   finding = examine(name.path);
   if (finding.is_dump && name.is_numbered) {
     dump_prefixes_.insert(name.prefix);
   }
-  return !is_same || was_unreadable == finding.error.empty();
+  return !is_same || was_unreadable == finding.error.empty() || was_dump != finding.is_dump;
 }
 
 /// A restart under new numbers may redo times that the folder has, with another outcome.
@@ -251,7 +253,11 @@ void DumpScanner::Listing::report(Reporter& reporter) const {
 
 DumpScanner::Listing DumpScanner::scan() {
   Listing listing{.earlier_until_tg = earlier_until_tg_};
-  std::vector<DumpName> names = list_dump_names(folder_, known_pattern_);
+  std::vector<DumpName> names = list_dump_names(folder_, last_archived_);
+  for (const DumpName& name : names | std::views::filter(&DumpName::is_converted_copy)) {
+    listing.skipped["converted from a .bin"].push_back(name.path.filename());
+  }
+  std::erase_if(names, std::mem_fn(&DumpName::is_converted_copy));
   std::map<fs::path, Finding> findings;
   for (const DumpName& name : names) {
     Finding& finding = findings[name.path] = std::move(findings_[name.path]);

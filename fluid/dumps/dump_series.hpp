@@ -110,7 +110,7 @@ class DumpScanner {
   std::optional<CycleTimes> settled_;
   std::shared_ptr<const BlockMesh> last_mesh_;
   double earlier_until_tg_ = -std::numeric_limits<double>::infinity();
-  std::string known_pattern_;
+  std::optional<DumpName> last_archived_;
   std::set<std::string> dump_prefixes_;  ///< of the numbered dumps that have been seen
   std::map<std::filesystem::path, Finding> findings_;
   std::optional<std::pair<std::filesystem::path, DumpHeader>> first_;

@@ -48,7 +48,7 @@ Scalar find_among(const std::vector<Scalar>& scalars, const std::string& name) {
   for (const Scalar& scalar : scalars) {
     // pyharm turns KHARMA's names into capitals.
     if (scalar.field == name || scalar.field == "prims." + name || scalar.field == "quants/" + name ||
-        lower_case(scalar.label) == lower_case(name)) {
+        scalar.field == name + "_1st" || lower_case(scalar.label) == lower_case(name)) {
       return scalar;
     }
     labels.push_back(scalar.label);

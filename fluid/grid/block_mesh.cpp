@@ -88,7 +88,7 @@ void BlockMesh::insert(int block, int depth) {
     }
   }
   if (node < 0 || std::exchange(nodes_[node].children[child_at(nodes_[node], place)], ~block) != 0) {
-    throw FileFault("two of its blocks overlap");
+    throw MeshOverlap();
   }
 }
 

@@ -23,6 +23,9 @@ struct BlockCell {
   Index3 cell;
 };
 
+struct MeshOverlap : FileFault {
+  MeshOverlap() : FileFault("two of its blocks overlap") {}
+};
 struct MeshGap : FileFault {
   MeshGap() : FileFault("its blocks leave a gap in its grid") {}
 };

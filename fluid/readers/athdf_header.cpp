@@ -31,7 +31,8 @@ struct StoredBlocks {
 
   explicit StoredBlocks(const hdf5::File& file) {
     if (!file.has({"x1f"}) || !file.has(attribute("RootGridSize"))) {
-      throw FileFault("it was written without its mesh (mesh_data = false)", "Have the run write it with the mesh.");
+      throw NotADump("it was written without its mesh (mesh_data = false)", "Have the run write it with the mesh.",
+                     "without a mesh");
     }
     root = read_index3(file, "RootGridSize");
     stored_size = read_index3(file, "MeshBlockSize");

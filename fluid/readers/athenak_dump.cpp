@@ -101,10 +101,11 @@ std::string find_field_file(const fs::path& path, const AthenakFile& fluid, cons
       return name;
     }
   }
-  throw FileFault(
+  throw NotADump(
       fmt::format("it lacks the magnetic field, and no file of `mhd_bcc` beside it, such as '{}', has its time",
                   names[0]),
-      "Put that file beside it, or move it out of the folder. A run can write both as `mhd_w_bcc`.");
+      "Put that file beside it, or move it out of the folder. A run can write both as `mhd_w_bcc`.",
+      NotADump::kWithoutField);
 }
 
 void require_in_place(const BlockHead& head, const Simulation& simulation) {
@@ -152,6 +153,10 @@ std::shared_ptr<const BlockMesh> mesh_of(const AthenakDump& dump, const std::vec
   try {
     return std::make_shared<BlockMesh>(athenak_cells(deck, "mesh", coarsening),
                                        athenak_cells(deck, "meshblock", coarsening), std::move(leaves));
+  } catch (const MeshOverlap& overlap) {
+    throw FileFault(
+        overlap.what(),
+        dump.ranks.empty() ? nullptr : "After a restart on fewer ranks, move the older files of the other ranks away.");
   } catch (const MeshGap&) {
     const auto names_a_block = [](const auto& entry) {
       return entry.first.ends_with("/gid") && !entry.second.starts_with('-');

@@ -16,7 +16,10 @@ class NotADump : public FileFault {
   explicit NotADump(const std::string& cause, const char* its_remedy = nullptr, const char* its_kind = kWithoutFluid)
       : FileFault(cause, its_remedy), kind(its_kind) {}
 
+  bool lacks_field() const { return kind != nullptr && std::string_view(kind) == kWithoutField; }
+
   static constexpr const char* kWithoutFluid = "without fluid";
+  static constexpr const char* kWithoutField = "without a magnetic field";  ///< whose file may yet come
   const char* kind;  ///< completes "Skipped 3 files"; null if they need no mention
 };
 

@@ -34,6 +34,11 @@ DumpHeader read_hamr_header(const hdf5::File& file) {
       amended.mesh = std::make_shared<BlockMesh>(amended.cells, amended.cells, std::vector<LeafBlock>(1));
     }
   });
+  if (file.has({"/", "hslope"}) && number("hslope") != 1) {
+    header.warning =
+        fmt::format("the export has an hslope of {:g}. As in ipole, its θ is taken to be even in x2 all the same.",
+                    number("hslope"));
+  }
   for (const std::string& name : file.children("/")) {
     const bool is_flat = file.is_dataset(name) && file.shape({name}) == hdf5::Shape{volume(simulation.cells)};
     if (const auto type = is_flat ? field_type(file, name) : std::nullopt) {

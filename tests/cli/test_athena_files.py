@@ -188,10 +188,10 @@ def test_passive_scalar_serves_as_the_electrons_entropy(work):
     assert np.array_equal(*images)
 
 
-def write_rounded_run(folder, numbers, step=0.03, deck=""):
+def write_rounded_run(folder, numbers, step=0.03, deck="", offset=-0.0123):
     """Dumps every third or fourth step, late in a run. Returns their true times."""
     cycles = 4000000 + np.ceil(np.array(numbers) * 0.1 / step).astype(int)
-    times = cycles * step - 0.0123
+    times = cycles * step + offset
     for number, cycle, time in zip(numbers, cycles, times, strict=True):
         path = folder / f"a.mhd_w_bcc.{number:05}.bin"
         write_athenak(path, nested_boxes(1, (2, 2, 2)), time=time, cycle=cycle, printed=f"{time:g}", deck=deck)
@@ -229,6 +229,73 @@ def test_restored_times_stay_when_the_run_goes_on_and_when_the_manifest_is_lost(
     assert np.array_equal(archived_times(work), whole)
     work.run("decode", "run.ddc", "decoded")
     work.run("score", "decoded", "run.ddc")
+
+
+def test_restored_times_follow_a_restart_with_another_step(work):
+    steps = np.repeat([0.0375, 0.01875], 30)
+    strides = np.round(0.1 / steps).astype(int)
+    times = 12000.0123 + np.cumsum(strides * steps)
+    for number, (time, cycle, step) in enumerate(zip(times, 320003 + np.cumsum(strides), steps, strict=True)):
+        path, deck = work / f"run/a.mhd_w_bcc.{number:05}.bin", f"<time>\ncfl_number = {step / 3}"
+        write_athenak(path, nested_boxes(1, (2, 2, 2)), time=time, cycle=cycle, printed=f"{time:g}", deck=deck)
+    assert "gap" not in work.run("encode", "run", "run.ddc").stderr
+    assert np.diff(archived_times(work)) == pytest.approx(np.diff(times), rel=1e-6)
+    assert abs(archived_times(work) - times).max() < 0.01
+
+
+def test_folder_of_frames_is_extended_as_a_run_with_rounded_times_grows_and_compares_with_its_archive(work):
+    (work / "run.yaml").write_text(CONFIG)
+    settings = ["input=run", "light=fast", "camera.pixels=2", "camera.supersample=1"]
+    for count, kept in ((3, 0), (40, 0), (50, 40)):
+        new = range(len(list(work.path.glob("run/*"))), count)
+        write_rounded_run(work / "run", new, deck="<time>\ncfl_number = 0.01", offset=-7.77)
+        work.run("encode", "run", "run.ddc", "--gop", 5)
+        before = {path: path.stat().st_mtime_ns for path in work.path.glob("out/frames/*.h5")}
+        work.render(*settings, config="run.yaml")
+        assert len(work.frames()) == count
+        assert sum(path.stat().st_mtime_ns == stamp for path, stamp in before.items()) == kept
+    slow = [
+        "light=slow",
+        "frames={slow_radius: 3, max_delay: 1, count: 1}",
+        "compare.archives=[run.ddc]",
+        "output=both",
+    ]
+    work.run("compare", "run.yaml", *(f"--set={each}" for each in [*settings, *slow]))
+
+
+@pytest.mark.parametrize("rank", range(3))
+def test_watcher_waits_for_the_late_file_of_any_rank(work, rank):
+    write_run(work / "run", 8, ranks=3)
+    late = work / f"run/rank_{rank:08}/a.mhd_w_bcc.00005.bin"
+    late.rename(work / "late")
+    watch = ["watch", "run", "run.ddc", "--until-idle", 0, "--delete", "--gop", 2]
+    assert "missing" in work.run(*watch, status=2).stderr
+    (work / "late").rename(late)
+    work.run(*watch)
+    assert (len(archived_times(work)), contents(work / "run")) == (8, {})
+
+
+def test_watcher_leaves_converted_copies_and_outputs_that_are_not_whole(work):
+    (work / "run").mkdir()
+    shutil.copy(FILES / "athenak_two_series/small.mhd_w.00003.bin", work / "run")
+    shutil.copy(FILES / "athenapp_no_mesh.athdf", work / "run/other.out3.00003.athdf")
+    watch = ["watch", "run", "run.ddc", "--until-idle", 0, "--delete"]
+    work.run(*watch, status=2)
+    shutil.copy(FILES / "athenak_converted.athdf", work / "run/small.mhd_w_bcc.00003.athdf")
+    others = contents(work / "run")
+    shutil.copy(FILES / "athenak_scalar.bin", work / "run/small.mhd_w_bcc.00003.bin")
+    for _ in range(2):
+        report = work.run(*watch).stderr
+        assert all(f"1 file {kind}" in report for kind in ("converted", "without a magnetic field", "without a mesh"))
+        assert contents(work / "run") == others
+
+
+def test_spin_that_is_no_number_or_comes_too_late_to_be_stored_is_refused(work):
+    encode = ["encode", FILES / "athenapp_stretched.athdf", "run.ddc"]
+    work.run(*encode)
+    assert "not a number" in work.run(*encode, "--spin", "nan", status=2).stderr
+    assert "new archive" in work.run(*encode, "--spin", 0.9, status=2).stderr
+    assert "--spin" not in work.run(*encode[:2], "other.ddc", "--spin", 0.9).stderr
 
 
 @pytest.mark.parametrize("ranks", [0, 3])

@@ -1,6 +1,7 @@
 """Images on meshes of leaf blocks."""
 
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -170,7 +171,7 @@ def test_mesh_that_changes_renders_dump_by_dump_and_is_otherwise_refused_by_name
         np.array_equal(frame, image_of(work, dump, device, "camera.pixels=8")[0])
         for frame, dump in zip(movie, dumps, strict=True)
     )
-    assert image_of(work, "run", "light=fast", "frames.times=10").max() > 0
+    assert image_of(work, "run", "light=fast", "frames.times=[10, 39.9996]").max() > 0
     refusals = [image_of(work, "run", *settings, status=2) for settings in ([], ["light=fast", "frames.times=30"])]
     refusals += [
         work.run(*words, status=2).stderr
@@ -201,3 +202,16 @@ def test_archive_of_a_real_athenak_run_keeps_its_bound_and_its_anchors(work):
     assert "keep their bound" in work.run("verify", "run.ddc", "--against", run).stdout
     work.run("decode", "run.ddc", "anchors", "--anchors")
     assert [path.read_bytes() == (run / path.name).read_bytes() for path in (work / "anchors").iterdir()] == [True] * 2
+
+
+def test_refined_archive_in_format_one_keeps_its_bound_renders_and_is_continued(work):
+    mesh = Mesh((8, 4, 4), (4, 2, 4), lambda level, low, _: level == 0 and low[0] == low[1] == 0)
+    (work / "run").mkdir()
+    for number in range(7):
+        write_refined_kharma(work / f"run/t.out0.{number:05}.phdf", mesh, float(number))
+    shutil.copytree(SOURCE / "tests/data/golden/refined.ddc", work / "run.ddc")
+    work.run("verify", "run.ddc", "--against", "run/t.out0.00002.phdf")
+    images = [image_of(work, source, "light=fast", "frames.times=2") for source in ("run.ddc", "run")]
+    assert 0 < shares_of_intensity(*images).max() < 0.01
+    work.run("encode", "run", "run.ddc")
+    work.run("verify", "run.ddc", "--against", "run")

@@ -70,3 +70,14 @@ def test_exports_are_archived_rendered_from_there_and_decoded(work, lengths, wri
     assert np.array_equal(images[0][-1], images[2][-1])
     assert shares_of_intensity(images[1], images[2])[0] < 1e-3
     assert 0 < shares_of_intensity(images[1], images[0])[0] < 1e-2
+
+
+@pytest.mark.parametrize("kelvin", [1e11, 1.2e7])
+def test_large_doubles_that_look_whole_in_single_precision_are_archived(work, lengths, kelvin):
+    (work / "run").mkdir()
+    random = np.random.default_rng(2)
+    for time in range(4):
+        temperatures = kelvin * random.uniform(1, 1.3, lengths.shape[1:])
+        write_koral(work / f"run/dump{time}.h5", lengths, float(time), kelvin=temperatures)
+    work.run("watch", "run", "run.ddc", "--until-idle", 0, "--delete")
+    assert not list(work.path.glob("run/*.h5"))
