@@ -22,6 +22,7 @@ dependencies:
   - gtest
   - gmock
   - eigen
+  - cfitsio
   - ffmpeg
   - python
   - matplotlib-base

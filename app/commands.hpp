@@ -3,12 +3,14 @@
 #include <CLI/CLI.hpp>
 
 #include "base/reporter.hpp"
+#include "fluid/grid/simulation.hpp"
 #include "kernels/platform/device.hpp"
 
 namespace slowlight {
 
 /// These add subcommands, which run when the command line has been parsed.
 void add_render_command(CLI::App& app, Reporter& reporter);
+void add_measure_command(CLI::App& app, Reporter& reporter);
 void add_compare_command(CLI::App& app, Reporter& reporter);
 void add_capture_commands(CLI::App& app, Reporter& reporter);
 void add_encode_command(CLI::App& app, Reporter& reporter);
@@ -26,6 +28,8 @@ CLI::Validator real_range(double least, double most);
 
 void add_set_option(CLI::App& command, std::vector<std::string>& overrides);
 void add_shard_option(CLI::App& command, std::string& shard);
+/// For dumps that record neither the spin nor the adiabatic index.
+void add_given_options(CLI::App& command, GivenParameters& given);
 void add_threads_option(CLI::App& command, int& threads);
 void add_device_option(CLI::App& command, DeviceChoice& device);
 

@@ -60,6 +60,13 @@ CLI::Validator real_range(double least, double most) {
   return CLI::Range(least, most) & CLI::Validator(refuse_nan, "");
 }
 
+void add_given_options(CLI::App& command, GivenParameters& given) {
+  command.add_option("--spin", given.spin, "For dumps that do not record it, as those of Athena++")
+      ->check(real_range(-GivenParameters::kMostSpin, GivenParameters::kMostSpin));
+  command.add_option("--adiabatic-index", given.gamma, "Likewise")
+      ->check(real_range(GivenParameters::kLeastGamma, GivenParameters::kMostGamma));
+}
+
 void add_threads_option(CLI::App& command, int& threads) {
   command.add_option("--threads", threads, "CPU threads; every core by default")->check(CLI::Range(1, 4096));
 }
@@ -87,10 +94,7 @@ void EncodeArguments::add_to(CLI::App& command, const std::string& dumps_help) {
                           "Other profiles: the percentile that sets a scale, in the form of --bits"));
   list(command.add_option("--tile", tile_, "Other profiles: the cells that share a scale of u, as in 32,16,8"));
   list(command.add_option("--fields", fields_, "The datasets to keep beside the primitives; all by default"));
-  command.add_option("--spin", given_.spin, "For dumps that do not record it, as those of Athena++")
-      ->check(real_range(-GivenParameters::kMostSpin, GivenParameters::kMostSpin));
-  command.add_option("--adiabatic-index", given_.gamma, "Likewise")
-      ->check(real_range(GivenParameters::kLeastGamma, GivenParameters::kMostGamma));
+  add_given_options(command, given_);
   add_threads_option(command, threads_);
 }
 

@@ -5,6 +5,7 @@ namespace slowlight::cgs {
 
 inline constexpr double kLightSpeed = 2.99792458e10;
 inline constexpr double kElectronCharge = 1.602176634e-20 * kLightSpeed;
+inline constexpr double kElectronVolt = 1.602176634e-12;
 inline constexpr double kElectronMass = 9.1093837139e-28;
 inline constexpr double kProtonMass = 1.67262192595e-24;
 inline constexpr double kPlanck = 6.62607015e-27;

@@ -39,6 +39,7 @@ find_file(SLOWLIGHT_FONT DejaVuSans.ttf REQUIRED PATHS $ENV{CONDA_PREFIX} /usr/s
   PATH_SUFFIXES fonts truetype/dejavu dejavu dejavu-sans-fonts TTF DOC "DejaVuSans.ttf, for the labels of pictures")
 find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)  # its CMake package asks for xtl, which we do not need
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 
 # For libraries whose CMake packages differ between distributions, or are missing.
@@ -54,3 +55,11 @@ slowlight_find_library(deflate libdeflate.h deflate)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 slowlight_find_library(zstd zstd.h zstd)
 slowlight_find_library(yaml yaml-cpp/yaml.h yaml-cpp)
+slowlight_find_library(cfitsio fitsio.h cfitsio)
+if(SLOWLIGHT_STATIC)
+  # CFITSIO calls curl to open addresses. slowlight gives it only files, so those names need only resolve.
+  foreach(name easy_cleanup easy_init easy_perform easy_setopt global_cleanup global_init)
+    target_link_options(external::cfitsio INTERFACE LINKER:--defsym=curl_${name}=ffvers)
+  endforeach()
+  target_link_libraries(external::cfitsio INTERFACE ZLIB::ZLIB ${bz2_LIBRARY})
+endif()

@@ -8,6 +8,7 @@
 
 #include "base/ranges.hpp"
 #include "codec/decode/field_reader.hpp"
+#include "grrt/measure/measure_run.hpp"
 #include "grrt/pipeline/frame_stream.hpp"
 
 namespace slowlight {
@@ -25,13 +26,21 @@ class PythonWarnings : public Reporter {
 };
 
 /// Python takes over the memory.
-nb::object as_array(std::vector<float> values) {
-  auto owned = std::make_unique<std::vector<float>>(std::move(values));
-  const nb::capsule owner(owned.get(),
-                          [](void* pointer) noexcept { delete static_cast<std::vector<float>*>(pointer); });
-  std::vector<float>& kept = *owned.release();
-  return nb::cast(nb::ndarray<nb::numpy, float>(kept.data(), {kept.size()}, owner));
+template <class Real>
+nb::object as_array(std::vector<Real> values) {
+  auto owned = std::make_unique<std::vector<Real>>(std::move(values));
+  const nb::capsule owner(owned.get(), [](void* pointer) noexcept { delete static_cast<std::vector<Real>*>(pointer); });
+  std::vector<Real>& kept = *owned.release();
+  return nb::cast(nb::ndarray<nb::numpy, Real>(kept.data(), {kept.size()}, owner));
 }
+
+/// What `measure` needs of a frame beside its fields in Python, which carries it as a list of numbers.
+struct FrameFacts {
+  SourceScale scale;
+  Pointing pointing;
+  Accretion accretion;
+};
+using PackedFacts = std::array<double, sizeof(FrameFacts) / sizeof(double)>;
 
 nb::dict next_frame(FrameStream& stream) {
   for (bool is_ready = false; !is_ready;) {
@@ -57,6 +66,7 @@ nb::dict next_frame(FrameStream& stream) {
   frame["pixels"] = nb::make_tuple(first.width, first.height);
   frame["fov_uas"] = first.fov_uas;
   frame["jansky_per_pixel"] = first.flux_scale;
+  frame["facts"] = std::bit_cast<PackedFacts>(FrameFacts{first.scale, first.pointing, first.accretion});
   nb::list images;
   for (StoredImage& image : item->images) {
     images.append(nb::make_tuple(image.frequency_hz, as_array(std::move(image.polarized)),
@@ -70,6 +80,80 @@ void start_stream(FrameStream* place, const std::filesystem::path& path, const s
                   const std::vector<std::string>& overrides, bool may_repeat) {
   PythonWarnings reporter;
   new (place) FrameStream(read_render_config({path, text}, overrides, reporter), may_repeat);
+}
+
+using Radii = std::array<double, 2>;
+using MeasuredMovie = std::function<std::vector<MovieSummary>(const MeasureSettings&, int threads, Reporter&)>;
+
+/// The JSON of `slowlight measure`, and the maps by name.
+nb::tuple report_measures(double blur_uas, const Radii& annulus, const MeasuredMovie& measure) {
+  if (!(blur_uas >= 0 && blur_uas <= 1e9 && annulus[0] >= 0 && annulus[1] > annulus[0])) {
+    throw InputError("`blur` must be from 0 to 1e9, and `annulus` two rising radii. Give both in uas.");
+  }
+  const MeasureSettings settings{blur_uas, {annulus[0], annulus[1]}};
+  std::string json;
+  std::vector<MeasureMap> maps;
+  {
+    const nb::gil_scoped_release unlocked;
+    Reporter silent;
+    const std::vector<MovieSummary> summaries = measure(settings, Device(Backend::kCpu, 0).threads(), silent);
+    json = measures_json(summaries, settings);
+    make_maps(summaries, settings, &MovieSummary::mean_image,
+              [&](MeasureMap&& map) { maps.push_back(std::move(map)); });
+  }
+  nb::dict arrays;
+  for (MeasureMap& map : maps) {
+    arrays[map.name.c_str()] = as_array(std::move(map.values)).attr("reshape")(map.rows, -1);
+  }
+  return nb::make_tuple(json, arrays);
+}
+
+nb::tuple measure_path(const std::filesystem::path& path, std::optional<double> blur_uas, const Radii& annulus) {
+  return report_measures(blur_uas ? *blur_uas : blur_for(path), annulus,
+                         [&](const MeasureSettings& settings, int threads, Reporter& reporter) {
+                           return measure_files({&path, 1}, settings, true, threads, reporter);
+                         });
+}
+
+/// `stokes` is [frame, frequency, x, y, Stokes parameter].
+nb::tuple measure_arrays(const nb::ndarray<const float, nb::shape<-1, -1, -1, -1, 4>, nb::device::cpu>& stokes,
+                         const std::vector<double>& times_tg, const std::vector<double>& frequencies_hz,
+                         const std::vector<PackedFacts>& facts, double fov_uas, double flux_scale,
+                         std::optional<double> blur_uas, const Radii& annulus) {
+  if (stokes.size() == 0 || stokes.shape(0) != times_tg.size() || stokes.shape(0) != facts.size() ||
+      stokes.shape(1) != frequencies_hz.size() ||
+      std::ranges::adjacent_find(times_tg, std::greater_equal()) != times_tg.end() || !(fov_uas > 0)) {
+    throw InputError(
+        "the movie's images do not match its frequencies and its rising times. Measure it as it was rendered.");
+  }
+  const auto view = stokes.view();
+  const auto image_at = [&](std::size_t index) {
+    const std::size_t frame = index / frequencies_hz.size();
+    const std::size_t frequency = index % frequencies_hz.size();
+    const auto [scale, pointing, accretion] = std::bit_cast<FrameFacts>(facts[frame]);
+    StoredImage image{.width = static_cast<int>(view.shape(2)),
+                      .height = static_cast<int>(view.shape(3)),
+                      .fov_uas = fov_uas,
+                      .frequency_hz = frequencies_hz[frequency],
+                      .time_tg = times_tg[frame],
+                      .flux_scale = flux_scale,
+                      .polarized = std::vector<float>(view.shape(2) * view.shape(3) * Image::kPolarizedValues),
+                      .early_flux_jy = kUnknown,
+                      .accretion = accretion,
+                      .scale = scale,
+                      .pointing = pointing};
+    for (std::size_t pixel = 0; pixel < image.pixel_count(); ++pixel) {
+      for (int which = 0; which < 4; ++which) {
+        image.polarized[pixel * Image::kPolarizedValues + which] =
+            view(frame, frequency, pixel / image.height, pixel % image.height, which);
+      }
+    }
+    return image;
+  };
+  return report_measures(
+      blur_uas.value_or(kUsualBlurUas), annulus, [&](const MeasureSettings& settings, int threads, Reporter& reporter) {
+        return measure_images(times_tg.size() * frequencies_hz.size(), image_at, settings, true, threads, reporter);
+      });
 }
 
 void open_reader(FieldReader* place, const std::filesystem::path& path) {
@@ -111,6 +195,9 @@ NB_MODULE(_core, module) {
   using namespace slowlight;
   module.attr("version") = SLOWLIGHT_VERSION;
   const nb::exception<InputError> input_error(module, "InputError", PyExc_ValueError);
+  module.def("measure_path", measure_path, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("measure_arrays", measure_arrays, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none(), nb::arg());
   nb::class_<FrameStream>(module, "FrameStream")
       .def("__init__", start_stream, nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def("__iter__", [](nb::handle self) { return self; })

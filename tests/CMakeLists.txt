@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
 
 add_library(fault_injector MODULE support/fault_injector.cpp)
 target_link_libraries(fault_injector PRIVATE ${CMAKE_DL_LIBS})

@@ -73,6 +73,8 @@ void complete_slab(AnalyticModel& model, const ModelValues& values, const Source
   std::ranges::copy(values.list("emission"), model.slab_emission.begin());
   std::ranges::copy(values.list("absorption"), model.slab_absorption.begin());
   std::ranges::copy(values.list("rotation"), model.slab_rotation.begin() + 1);
+  model.slab_rotation_energy = static_cast<float>(1e9 * values["rotation_frequency"] * cgs::kPlanck /
+                                                  (cgs::kElectronMass * square(cgs::kLightSpeed)));
 }
 
 Parameter slab_coefficients(std::string_view name, std::size_t count) {
@@ -122,8 +124,10 @@ std::span<const SourceModel> source_models() {
        .depends_on_mass = true},
       {.name = "slab",
        .kind = Kind::kSlab,
-       .parameters = {slab_coefficients("emission", 4), slab_coefficients("absorption", 4),
-                      slab_coefficients("rotation", 3)},
+       .parameters = {slab_coefficients("emission", 4),
+                      slab_coefficients("absorption", 4),
+                      slab_coefficients("rotation", 3),
+                      {.name = "rotation_frequency", .usual = 0, .least = 0, .most = 1e9, .unit = "GHz"}},
        .complete = complete_slab,
        .has_volume = false,
        .is_uniform = true}};

@@ -42,8 +42,8 @@ class BlockGrid {
 
   /// Fills `values`, and leaves the pointers to the caller.
   CellGeometry tabulate_geometry(std::vector<float>& values) const;
-  /// The sphere through which accretion is measured.
-  std::vector<SurfacePoint> horizon_surface() const;
+  /// Of a sphere about the hole, at or near that radius.
+  std::vector<SurfacePoint> sphere_points(double radius_rg) const;
 
   /// A flag for each tile that interpolation can read within this radius, or at these points.
   std::vector<std::uint8_t> tiles_within(double radius_rg) const;
@@ -66,8 +66,8 @@ class BlockGrid {
   int add_mean(int level, const Index3& cell);
   void fill_excised_cells();
   void find_dependencies();
-  std::vector<SurfacePoint> cartesian_surface() const;
-  std::vector<SurfacePoint> spherical_surface() const;
+  std::vector<SurfacePoint> cartesian_surface(double radius_rg) const;
+  std::vector<SurfacePoint> spherical_surface(double radius_rg) const;
 
   const Simulation& simulation_;
   const BlockMesh& mesh_;

@@ -39,6 +39,7 @@ void read_keys(Settings& settings, RenderConfig& config) {
     if (const Setting* setting = is_needed ? settings.require(key.name, key.form.example) : settings.find(key.name)) {
       key.form.read(Values(settings, config.black_hole), setting, config);
       config.given_keys.insert(key.name);
+      settings.mark_as_used(key.name);
     }
     if (key.name == "source.model" && config.source.is_set()) {  // a source has defaults of its own
       config.plasma.polar_cut_rad = 0;
@@ -49,11 +50,12 @@ void read_keys(Settings& settings, RenderConfig& config) {
     // `find` makes a key known, and another source's keys would be poor suggestions for a misspelt one.
     const Setting* setting =
         key.name.starts_with("source.") && !settings.has(key.name) ? nullptr : settings.find(key.name);
-    const bool awaits_flux =
-        key.leaf() == "flux_frequency" && !config.source.is_set() && settings.has_fault("plasma.flux");
-    if (setting != nullptr && !config.given_keys.contains(key.name) && are_models_known() && !awaits_flux) {
-      settings.add_fault(*setting,
-                         fmt::format("has no effect {}. Remove it, as with --set {}=null.", key.unless, key.name));
+    const bool awaits_another =
+        (key.leaf() == "flux_frequency" && !config.source.is_set() && settings.has_fault("plasma.flux")) ||
+        (key.name == "band_points" && settings.has_fault("bandwidth"));
+    if (setting != nullptr && !config.given_keys.contains(key.name) && are_models_known() && !awaits_another) {
+      settings.add_fault_unless_used(
+          *setting, fmt::format("has no effect {}. Remove it, as with --set {}=null.", key.unless, key.name));
     }
   }
 }
@@ -83,11 +85,14 @@ class CrossCheck {
 
   void check_plasma() {
     const PlasmaConfig& plasma = config_.plasma;
-    if (!config_.source.is_set() && !settings_.has("plasma.flux")) {
+    if (!config_.source.is_set() && !settings_.has("plasma.flux") && !settings_.has("plasma.accretion_rate")) {
       settings_.require("plasma.mass_unit", "1.2e26 g` or `flux: 0.5 Jy");
     }
     refuse_if(!config_.source.is_set() && settings_.has("plasma.mass_unit"), "plasma.flux",
               "sets the mass unit, but `mass_unit` is given too. Remove one, as with --set plasma.mass_unit=null.");
+    refuse_if(!config_.source.is_set() && (settings_.has("plasma.mass_unit") || settings_.has("plasma.flux")),
+              "plasma.accretion_rate",
+              "sets the mass unit, but `mass_unit` or `flux` is given too. Keep one of the three.");
     refuse_if(config_.source.is_set() && plasma.has_variable_kappa(), "plasma.kappa",
               "follows sigma and beta, which an analytic source lacks. Give a number.");
     const ModelValues values = plasma.distribution_values();
@@ -106,8 +111,13 @@ class CrossCheck {
 
   void check_frames() {
     const FramesConfig& frames = config_.frames;
-    refuse_if(frames.start_tg || frames.step_tg || frames.count, "frames.times",
-              "cannot be combined with `start`, `step` or `count`. Keep one or the other.");
+    refuse_if(frames.start_tg || frames.stop_tg || frames.step_tg || frames.count, "frames.times",
+              "cannot be combined with `start`, `stop`, `step` or `count`. Keep one or the other.");
+    refuse_if(frames.count.has_value(), "frames.stop",
+              "cannot be combined with `count`. Remove one, as with --set frames.count=null.");
+    refuse_if(frames.stop_tg && frames.stop_tg < frames.start_tg, "frames.stop", "comes before `start`. Swap them.");
+    refuse_if(!config_.frequencies_hz.empty() && config_.bandwidth_hz > std::ranges::min(config_.frequencies_hz),
+              "bandwidth", "is wider than the lowest frequency. Give the band's whole width, such as `2 GHz`.");
     refuse_if(std::ranges::adjacent_find(frames.times_tg, std::greater_equal()) != frames.times_tg.end(),
               "frames.times", "does not rise. Sort the times and remove repeats.");
     std::set<std::string> names;

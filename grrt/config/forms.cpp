@@ -75,6 +75,40 @@ Form memory_form() {
           }};
 }
 
+Form panels_form() {
+  return {[](const Values& values, const Setting* setting, RenderConfig& config) {
+            std::vector<Panel>& panels = config.picture.panels = {};
+            Setting one = *setting;
+            for (const std::string& word : setting->words) {
+              one.words = {word};
+              if (const auto index = values.index_among(&one, kPanelNames);
+                  index && std::ranges::count(panels, static_cast<Panel>(*index)) == 0) {
+                panels.push_back(static_cast<Panel>(*index));
+              }
+            }
+          },
+          [](const RenderConfig& config) {
+            KeyValue value{.shape = KeyValue::Shape::kList};
+            for (const Panel panel : config.picture.panels) {
+              value.words.emplace_back(kPanelNames[static_cast<std::size_t>(panel)]);
+            }
+            return value;
+          }};
+}
+
+Form constraints_form() {
+  return {[](const Values& values, const Setting* setting, RenderConfig& config) {
+            if (const std::optional<std::string> word = values.word(setting)) {
+              config.constraints =
+                  word->find_first_of("./") == std::string::npos ? *word : values.paths(setting)[0].string();
+            }
+          },
+          [](const RenderConfig& config) {
+            return KeyValue{.words = std::vector(config.constraints.empty() ? 0 : 1, config.constraints),
+                            .is_users_text = true};
+          }};
+}
+
 Form capture_pixels_form() {
   const Quantity index{
       .units = {{"", 1}}, .least = 0, .most = 16383, .example = "[[10, 20], [11, 20]]` or `all", .whole = true};

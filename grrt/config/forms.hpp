@@ -146,6 +146,9 @@ Form text_form(auto field, std::string example = {}) {
 /// A parameter of a model of the plasma, or of the source.
 Form parameter_form(const Parameter& parameter, bool is_of_source);
 Form memory_form();
+Form panels_form();
+/// A name without a folder or an extension is that of a file that is built in, and anything else is a path.
+Form constraints_form();
 Form capture_pixels_form();
 
 }  // namespace slowlight

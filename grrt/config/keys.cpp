@@ -24,8 +24,8 @@ Quantity instant(double least, const char* example) { return {{{"M", 1}, {"", 1}
 
 Quantity duration(double least, const char* example) {
   Quantity quantity = instant(least, example);
-  for (const NamedUnit& unit : {NamedUnit{"s", 1}, {"min", 60}, {"h", 3600}, {"d", 86400}, {"yr", 31557600}}) {
-    quantity.units.push_back({unit.name, unit.size, &BlackHole::time_s});
+  for (const auto& [name, seconds] : kTimeUnits) {
+    quantity.units.push_back({name, seconds, &BlackHole::time_s});
   }
   return quantity;
 }
@@ -38,17 +38,35 @@ Quantity angle(double least, double most) {
   return quantity;
 }
 
-Quantity blur() { return {{{"uas", 1}, {"µas", 1}, {"μas", 1}, {"muas", 1}, {"mas", 1e3}}, 0, 1e9, "20 uas", "uas"}; }
-
 Quantity field_of_view() {
   Quantity quantity{{{"M", 1}, {"rg", 1}}, 1e-6, 1e6, "160 uas", "M"};
-  for (const NamedUnit& unit : blur().units) {
+  for (const NamedUnit& unit : blur_quantity().units) {
     quantity.units.push_back({unit.name, unit.size, &BlackHole::uas_per_rg});
   }
   return quantity;
 }
 
 Quantity flux() { return {{{"Jy", 1}, {"", 1}, {"mJy", 1e-3}, {"uJy", 1e-6}}, 1e-12, 1e12, "0.5 Jy", "Jy"}; }
+
+Quantity accretion_rate() {
+  constexpr double kSunsPerYear = cgs::kSolarMass / kSecondsPerYear;
+  return {
+      {{"g/s", 1}, {"Msun/yr", kSunsPerYear}, {"M_sun/yr", kSunsPerYear}, {"Edd", 1, &BlackHole::per_eddington_rate}},
+      1e-10,
+      1e40,
+      "1e-3 Msun/yr",
+      "g/s"};
+}
+
+Quantity share(double least, const char* example) { return {{{"", 1}, {"%", 0.01}}, least, 1, example}; }
+
+Quantity hertz(double least, std::string example) {
+  return {{{"Hz", 1}, {"", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}, {"THz", 1e12}},
+          least,
+          1e20,
+          std::move(example),
+          "GHz"};
+}
 
 bool is_simulated(Config config) { return !config.source.is_set(); }
 bool has_electrons(Config config) { return config.source.model().has_electrons(); }
@@ -61,6 +79,7 @@ class KeyTable {
     add_plasma();
     add_frames();
     add_products();
+    add_picture();
     add_blocks();
   }
 
@@ -79,8 +98,11 @@ class KeyTable {
             add(fmt::format("{}.{}", section, parameter.name), kLight, parameter_form(parameter, section == "source"));
         key.when([chosen, name = model.name](Config config) { return chosen(config) == name; });
         key.is_required = parameter.is_required;
+        if (parameter.count == 1) {
+          key.surveyed();
+        }
         if (section == "plasma") {
-          key.surveyed().header(fmt::format("electrons/{}", parameter.name));
+          key.header(fmt::format("electrons/{}", parameter.name));
         }
       }
     }
@@ -94,7 +116,7 @@ class KeyTable {
         choice_form<bool>(SLOWLIGHT_FIELD(source.has_vertical_field), {{"toroidal", false}, {"vertical", true}}))
         .when([](Config config) { return config.source.is_set() && has_electrons(config); });
     add("input", kLight, text_form(SLOWLIGHT_FIELD(input), "run.ddc"))
-        .required().when(is_simulated).otherwise_idle("beside an analytic `source`");
+        .required().when(is_simulated).otherwise_idle("beside an analytic `source`").surveyed();
     add("plasma.r_max", kLight, number_form(SLOWLIGHT_FIELD(plasma.r_max_rg), length(3, kMostRadiusRg, "100")))
         .surveyed("r_max_M").header("rmax_geo");
     add("black_hole.mass", kLight, number_form(SLOWLIGHT_FIELD(black_hole.mass_msun),
@@ -141,14 +163,14 @@ class KeyTable {
         ratio(GivenParameters::kLeastGamma, GivenParameters::kMostGamma, "1.444444")))
         .when(is_simulated);
     add("plasma.temperature", kLight, model_form(SLOWLIGHT_FIELD(plasma.temperature), ElectronModel::kModels))
-        .when(is_simulated).header("electrons/temperature");
+        .when(is_simulated).surveyed().header("electrons/temperature");
     add_parameters("plasma", ElectronModel::kModels,
                    [](Config config) { return is_simulated(config) ? config.plasma.temperature : ""; });
     add("plasma.entropy", kLight, text_form(SLOWLIGHT_FIELD(plasma.entropy), "Kel_Howes"))
         .required().when([](Config config) { return config.plasma.temperature_model().reads_entropy; })
-        .header("electrons/entropy");
+        .surveyed().header("electrons/entropy");
     add("plasma.distribution", kLight, model_form(SLOWLIGHT_FIELD(plasma.distribution), distributions()))
-        .when(has_electrons).header("electrons/distribution");
+        .when(has_electrons).surveyed().header("electrons/distribution");
     add_parameters("plasma", distributions(), [](Config config) { return config.plasma.distribution; });
     add("plasma.bremsstrahlung", kLight, flag_form(SLOWLIGHT_FIELD(plasma.bremsstrahlung)))
         .when(has_electrons).header("electrons/bremsstrahlung");
@@ -161,18 +183,24 @@ class KeyTable {
         .when(is_simulated).surveyed("flux_Jy");
     add("plasma.flux_frequency", kLight,
         number_form(SLOWLIGHT_FIELD(plasma.flux.frequency_hz), frequency_quantity("230 GHz")))
-        .when([](Config config) { return config.plasma.flux.is_set(); }).otherwise_idle("unless `flux` is fitted");
+        .when([](Config config) { return config.plasma.flux.jansky > 0; }).otherwise_idle("unless `flux` is fitted");
+    add("plasma.accretion_rate", kLight, number_form(SLOWLIGHT_FIELD(plasma.flux.accretion_g_s), accretion_rate()))
+        .when(is_simulated).surveyed("accretion_rate_g_s");
   }
 
   void add_frames() {
     add("frequencies", kLight,
         list_form(SLOWLIGHT_FIELD(frequencies_hz), frequency_quantity("[86 GHz, 230 GHz]"), kMostFrequencies));
+    add("bandwidth", kLight, number_form(SLOWLIGHT_FIELD(bandwidth_hz), hertz(1e3, "2 GHz"))).header("bandwidth");
+    add("band_points", kLight, number_form(SLOWLIGHT_FIELD(band_points), whole_number(kMostBandPoints, "8", "auto")))
+        .when([](Config config) { return config.bandwidth_hz.has_value(); }).otherwise_idle("without `bandwidth`");
     add("light", kLight, choice_form<Light>(SLOWLIGHT_FIELD(light), {{"slow", Light::kSlow}, {"fast", Light::kFast}}))
         .header("light");
     add("frames.clock", kLight, choice_form<Clock>(SLOWLIGHT_FIELD(frames.clock),
         {{"simulation", Clock::kSimulation}, {"camera", Clock::kCamera}}))
         .header("clock");
     add("frames.start", kTimes, number_form(SLOWLIGHT_FIELD(frames.start_tg), instant(-1e12, "26196")));
+    add("frames.stop", kTimes, number_form(SLOWLIGHT_FIELD(frames.stop_tg), instant(-1e12, "26300")));
     add("frames.step", kTimes, number_form(SLOWLIGHT_FIELD(frames.step_tg), duration(1e-6, "0.5")));
     add("frames.count", kTimes, number_form(SLOWLIGHT_FIELD(frames.count), whole_number(kMostFrames, "16")));
     add("frames.times", kTimes,
@@ -198,9 +226,27 @@ class KeyTable {
     add("movie", kExecution, choice_form<MovieFormat>(SLOWLIGHT_FIELD(movie),
         {{"none", MovieFormat::kNone}, {"mp4", MovieFormat::kMp4}, {"gif", MovieFormat::kGif}}))
         .only_in(draws);
-    add("blur", kExecution, number_form(SLOWLIGHT_FIELD(blur_uas), blur())).only_in(commands_);
+    add("frame_rate", kExecution, number_form(SLOWLIGHT_FIELD(frame_rate), {{{"", 1}, {"fps", 1}}, 0.1, 240, "25"}));
+    add("constraints", kExecution, constraints_form()).only_in({Front::kRender});
+    add("blur", kExecution, number_form(SLOWLIGHT_FIELD(blur_uas), blur_quantity())).only_in(commands_);
     add("object", kExecution, text_form(SLOWLIGHT_FIELD(object)));
     add("date", kExecution, text_form(SLOWLIGHT_FIELD(date)));
+  }
+
+  void add_picture() {
+    using enum PictureStyle::Scale;
+    add("picture.scale", kExecution, choice_form<PictureStyle::Scale>(SLOWLIGHT_FIELD(picture.scale),
+        {{"linear", kLinear}, {"sqrt", kRoot}, {"log", kLog}}));
+    add("picture.decades", kExecution, number_form(SLOWLIGHT_FIELD(picture.decades), ratio(0.1, 30, "3")));
+    add("picture.saturation", kExecution, number_form(SLOWLIGHT_FIELD(picture.saturation), share(1e-12, "50%")));
+    add("picture.colours", kExecution, model_form(SLOWLIGHT_FIELD(picture.colours), kColourMaps));
+    add("picture.blur", kExecution, number_form(SLOWLIGHT_FIELD(picture.blur_uas), blur_quantity()));
+    add("picture.ticks", kExecution, flag_form(SLOWLIGHT_FIELD(picture.ticks)));
+    add("picture.tick_cut", kExecution, number_form(SLOWLIGHT_FIELD(picture.tick_cut), share(0, "10%")));
+    add("picture.compass", kExecution, flag_form(SLOWLIGHT_FIELD(picture.compass)));
+    add("picture.time", kExecution, choice_form<std::string_view>(SLOWLIGHT_FIELD(picture.time_unit),
+        {{"M", "M"}, {"s", "s"}, {"min", "min"}, {"h", "h"}, {"d", "d"}, {"yr", "yr"}, {"hours", "h"}, {"days", "d"}}));
+    add("picture.panels", kExecution, panels_form());
   }
 
   void add_blocks() {
@@ -212,15 +258,16 @@ class KeyTable {
     compare("compare.archives", text_form(SLOWLIGHT_FIELD(compare.archives)));
     compare("compare.profile", text_form(SLOWLIGHT_FIELD(compare.profiles)));
     compare("compare.fast_light", flag_form(SLOWLIGHT_FIELD(compare.fast_light)));
-    compare("compare.blur", number_form(SLOWLIGHT_FIELD(compare.blur_uas), blur()));
-    compare("compare.tolerance", number_form(SLOWLIGHT_FIELD(compare.tolerance), {{{"", 1}, {"%", 0.01}}, 0, 1, "1%"}));
+    compare("compare.blur", number_form(SLOWLIGHT_FIELD(compare.blur_uas), blur_quantity()));
+    compare("compare.tolerance", number_form(SLOWLIGHT_FIELD(compare.tolerance), share(0, "1%")));
     add("capture.count", kCapturedRays, number_form(SLOWLIGHT_FIELD(capture.count), whole_number(1 << 28, "1000")))
         .only_in(commands_);
     add("capture.pixels", kCapturedRays, capture_pixels_form()).only_in(commands_);
     const auto is_fitted = [](Config config) { return config.fitted.flux.is_set(); };
     add("fitted.flux", kFit, number_form(SLOWLIGHT_FIELD(fitted.flux.jansky), flux()));
     add("fitted.frequency", kFit, number_form(SLOWLIGHT_FIELD(fitted.flux.frequency_hz), frequency_quantity("230 GHz")))
-        .when(is_fitted).otherwise_idle("without `flux`");
+        .when([](Config config) { return config.fitted.flux.jansky > 0; }).otherwise_idle("without `flux`");
+    add("fitted.accretion_rate", kFit, number_form(SLOWLIGHT_FIELD(fitted.flux.accretion_g_s), accretion_rate()));
     add("fitted.extended_since", kFit, flag_form(SLOWLIGHT_FIELD(fitted.is_extended)))
         .when(is_fitted).otherwise_idle("without `flux`");
   }
@@ -232,11 +279,19 @@ class KeyTable {
 }  // namespace
 
 Quantity frequency_quantity(std::string example) {
-  return {{{"Hz", 1}, {"", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}, {"THz", 1e12}},
-          1e6,
-          1e18,
-          std::move(example),
-          "GHz"};
+  using enum NamedUnit::Conversion;
+  Quantity quantity = hertz(1e6, std::move(example));
+  for (const auto& [name, centimetres] : std::initializer_list<std::pair<std::string_view, double>>{
+           {"cm", 1}, {"mm", 0.1}, {"um", 1e-4}, {"µm", 1e-4}, {"μm", 1e-4}, {"micron", 1e-4}, {"nm", 1e-7}}) {
+    quantity.units.push_back({name, cgs::kLightSpeed / centimetres, nullptr, kInverse});
+  }
+  quantity.units.push_back({"eV", cgs::kElectronVolt / cgs::kPlanck, nullptr, kRounded});
+  quantity.units.push_back({"keV", 1e3 * cgs::kElectronVolt / cgs::kPlanck, nullptr, kRounded});
+  return quantity;
+}
+
+Quantity blur_quantity() {
+  return {{{"uas", 1}, {"µas", 1}, {"μas", 1}, {"muas", 1}, {"mas", 1e3}}, 0, 1e9, "20 uas", "uas"};
 }
 
 std::span<const Key> config_keys() {

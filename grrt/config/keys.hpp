@@ -72,5 +72,6 @@ struct Key {
 /// In the order of reading. Those that vary slowest in a survey come first, so that neighbours share their rays.
 std::span<const Key> config_keys();
 Quantity frequency_quantity(std::string example);
+Quantity blur_quantity();
 
 }  // namespace slowlight

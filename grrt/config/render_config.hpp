@@ -10,6 +10,7 @@
 #include "base/reporter.hpp"
 #include "grrt/model/observation.hpp"
 #include "grrt/model/physics.hpp"
+#include "grrt/model/picture_style.hpp"
 #include "kernels/platform/device.hpp"
 
 namespace slowlight {
@@ -26,7 +27,7 @@ struct CaptureConfig {
 /// Times are in GM/c^3 on `clock`. What is left out follows from the input.
 struct FramesConfig {
   Clock clock = Clock::kSimulation;
-  std::optional<double> start_tg, step_tg;
+  std::optional<double> start_tg, stop_tg, step_tg;
   std::optional<int> count;
   std::vector<double> times_tg;
   std::optional<double> max_delay_tg;
@@ -46,6 +47,7 @@ struct CompareConfig {
 /// The value that one member of a survey takes from a list.
 struct SurveyChoice {
   std::string key, word;
+  std::string label;  ///< the word, or of a path the part that tells it from the others
 };
 
 /// The camera's angles that were left to a preset whose spin must point away from us.
@@ -68,6 +70,8 @@ struct RenderConfig {
   CameraConfig camera;
   PresetAngles preset_angles;
   std::vector<double> frequencies_hz;
+  std::optional<double> bandwidth_hz;
+  std::optional<int> band_points;  ///< nothing for `auto`
   std::optional<Light> light;
   FramesConfig frames;
   Quality quality = Quality::kStandard;
@@ -76,11 +80,14 @@ struct RenderConfig {
   MemoryBudget memory;
   std::filesystem::path output;
   bool pictures = true;
+  PictureStyle picture;
   bool maps = false;
   bool fits = false;
   std::string object = "black hole", date = "2017-04-11";  ///< for FITS files; the date is the first frame's
   MovieFormat movie = MovieFormat::kNone;
-  double blur_uas = 0;  ///< for the light curve
+  std::optional<double> frame_rate;
+  double blur_uas = 0;      ///< for the measures
+  std::string constraints;  ///< the path of a file of ranges, or the name of one that is built in
   CompareConfig compare;
   CaptureConfig capture;
   FitRecord fitted;
@@ -90,6 +97,7 @@ struct RenderConfig {
 };
 
 inline constexpr int kMostFrequencies = 1024;
+inline constexpr int kMostBandPoints = 128;
 inline constexpr int kMostFrames = 1'000'000;
 inline constexpr double kMostRadiusRg = 1e4;
 /// Without `r_max`, analytic sources end here, and a simulation's plasma is frozen from here on.
@@ -115,6 +123,10 @@ RenderConfig read_render_config(const ConfigOrigin& origin, const std::vector<st
 
 /// Such as "230 GHz".
 std::string format_frequency(double hertz);
+/// To four digits, and in the infrared and above as "2.2 µm" or "6 keV".
+std::string describe_frequency(double hertz);
+/// Such as "0.5 Jy at 230 GHz".
+std::string format_target(const FluxTarget& target);
 /// Such as "230GHz", for the names of files.
 std::string frequency_label(double hertz);
 

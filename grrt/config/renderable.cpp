@@ -22,7 +22,7 @@ std::optional<std::string> find_scale_fault(const FixedScale& scale, const Rende
       "{} says that the run holds only in its own units. Set `black_hole.mass: {:.6g} Msun` and "
       "`plasma.mass_unit: {:.6g} g`{}.",
       scale.item, config.black_hole.mass_msun * length_ratio, scale.mass_unit_g,
-      config.plasma.flux.is_set() ? ", in place of `plasma.flux`" : "");
+      config.plasma.flux.is_set() ? ", in place of `plasma.flux` or `accretion_rate`" : "");
 }
 
 std::string explain_lack(const Simulation& simulation) {

@@ -69,10 +69,14 @@ class FramePlanner {
   /// Completes `frames` and returns their times.
   std::vector<double> plan(FramesConfig& frames) const {
     std::vector<double> result = frames.times_tg;
+    const double stop = std::exchange(frames.stop_tg, std::nullopt).value_or(latest_);
+    if (stop != latest_ && !covers(stop)) {
+      reject(fmt::format("frames up to t = {:.3f} M", stop), stop);
+    }
     if (frames.step_tg) {
       frames.start_tg = frames.start_tg.value_or(
-          std::min(std::ceil(earliest_ / *frames.step_tg) * *frames.step_tg, std::max(earliest_, latest_)));
-      const double possible = std::floor((latest_ + kSlackTg - *frames.start_tg) / *frames.step_tg) + 1;
+          std::min(std::ceil(earliest_ / *frames.step_tg) * *frames.step_tg, std::max(earliest_, stop)));
+      const double possible = std::floor((stop + kSlackTg - *frames.start_tg) / *frames.step_tg) + 1;
       if (!frames.count && possible > kMostFrames) {
         throw InputError(
             fmt::format("`frames.step` gives {:.3g} frames, and the limit is {}. Set a larger step, or a count.",
@@ -83,7 +87,7 @@ class FramePlanner {
         result.push_back(*frames.start_tg + frame * *frames.step_tg);
       }
     } else if (result.empty()) {
-      result = frames.start_tg && frames.count == 1 ? std::vector{*frames.start_tg} : at_states(frames);
+      result = frames.start_tg && frames.count == 1 ? std::vector{*frames.start_tg} : at_states(frames, stop);
       frames.start_tg.reset();
       frames.count.reset();
       frames.times_tg = result;
@@ -112,7 +116,7 @@ class FramePlanner {
   }
 
   /// One frame for each state.
-  std::vector<double> at_states(const FramesConfig& frames) const {
+  std::vector<double> at_states(const FramesConfig& frames, double stop) const {
     const double start = frames.start_tg.value_or(earliest_);
     if (!covers(start)) {
       reject(frames.start_tg ? fmt::format("a frame at t = {:.3f} M", start) : "any frame", start);
@@ -120,7 +124,8 @@ class FramePlanner {
     std::vector<double> result;
     for (const double state_time : times_) {
       const double time = state_time + timeline_.clock_offset_tg;
-      if (time >= start - kSlackTg && covers(time) && std::ssize(result) < frames.count.value_or(kMostFrames)) {
+      if (time >= start - kSlackTg && time <= stop + kSlackTg && covers(time) &&
+          std::ssize(result) < frames.count.value_or(kMostFrames)) {
         result.push_back(time);
       }
     }
@@ -179,8 +184,8 @@ Resolved resolve(RenderConfig config, const FluidCatalog& catalog) {
   const double camera_radius = config.camera.radius_rg;
   config.light = config.light.value_or(catalog.moves() ? Light::kSlow : Light::kFast);
   if (config.source.is_set() && frames.times_tg.empty()) {
-    frames.start_tg = frames.start_tg.value_or(0);
-    frames.count = frames.count.value_or(1);
+    frames.start_tg = frames.start_tg.value_or(std::min(frames.stop_tg.value_or(0), 0.0));
+    frames.count = frames.stop_tg ? frames.count : frames.count.value_or(1);
     frames.step_tg = frames.step_tg.value_or(1);
   }
   point_spin_away(config, catalog.simulation.coordinates.spin);

@@ -30,10 +30,16 @@ inline RenderConfig with_fit(RenderConfig config, const Fit& fit) {
 }
 
 inline View view_of(const RenderConfig& config) {
-  return {.camera = config.camera,
-          .quality = config.quality,
-          .models = {{config.black_hole, config.plasma, config.frequencies_hz, config.source}},
-          .maps_origins = config.maps};
+  return {
+      .camera = config.camera,
+      .quality = config.quality,
+      .models = {{config.black_hole,
+                  config.plasma,
+                  config.frequencies_hz,
+                  config.source,
+                  {config.bandwidth_hz.value_or(0), std::vector(config.bandwidth_hz ? config.frequencies_hz.size() : 0,
+                                                                config.band_points.value_or(2))}}},
+      .maps_origins = config.maps};
 }
 
 /// The chosen clock minus the simulation's.

@@ -10,6 +10,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/ranges.hpp"
 #include "base/text.hpp"
 #include "grrt/config/yaml_tree.hpp"
 
@@ -170,6 +171,19 @@ std::vector<std::string> Settings::words_of(const std::string& key) const {
   return has(key) ? settings_.at(key).words : std::vector<std::string>();
 }
 
+std::vector<std::string> Settings::sections_in(const std::string& key) const {
+  std::map<std::string, double> lines;
+  for (const auto& [name, setting] : settings_) {
+    if (const std::size_t last = name.rfind('.'); name.starts_with(key + ".") && last > key.size()) {
+      const auto line = leading_number(std::string_view(setting.origin).substr(setting.origin.rfind(':') + 1));
+      lines.emplace(name.substr(key.size() + 1, last - key.size() - 1), line ? line->value : 0);
+    }
+  }
+  std::vector<std::string> names = transformed(lines, [](const auto& entry) { return entry.first; });
+  std::ranges::stable_sort(names, {}, [&](const std::string& name) { return lines.at(name); });
+  return names;
+}
+
 std::size_t Settings::value_count() const {
   std::size_t count = 0;
   std::ranges::for_each(settings_, [&](const auto& entry) { count += entry.second.words.size(); });
@@ -230,11 +244,16 @@ std::string Settings::closest_known_key(const std::string& key) const {
     return found->second;
   }
   return std::ranges::min(known_keys_, {}, [&](const std::string& known) {
-    return std::min(2 * edit_distance(lower, known), 2 * edit_distance(last_part(lower), last_part(known)) + 1);
+    return std::min(2 * edit_distance(lower, known), 3 * edit_distance(last_part(lower), last_part(known)) + 1);
   });
 }
 
 void Settings::finish() {
+  for (const auto& [key, problem] : idle_keys_) {
+    if (!used_keys_.contains(key)) {
+      add_fault(settings_.at(key), problem);
+    }
+  }
   const auto first_in_section = [&](const std::string& key) {
     const auto next = known_keys_.lower_bound(key + ".");
     return next != known_keys_.end() && next->starts_with(key + ".") ? *next : "";

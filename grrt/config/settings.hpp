@@ -30,6 +30,8 @@ class Settings {
   bool has_section(const std::string& key) const;
   /// The values of a key, as they stand. It does not become known by this.
   std::vector<std::string> words_of(const std::string& key) const;
+  /// The names of the sections within a section, in the order of the file.
+  std::vector<std::string> sections_in(const std::string& key) const;
   /// Of all keys.
   std::size_t value_count() const;
   /// Replaces the values of a key that is there.
@@ -40,6 +42,11 @@ class Settings {
   /// As `find`, but absence is a fault.
   const Setting* require(const std::string& key, std::string_view example);
   void add_fault(const Setting& setting, std::string_view problem);
+  /// The members of a survey may use different keys. It is a fault only if none has used it.
+  void add_fault_unless_used(const Setting& setting, std::string problem) {
+    idle_keys_[setting.key] = std::move(problem);
+  }
+  void mark_as_used(const std::string& key) { used_keys_.insert(key); }
   /// Checks that depend on such a key are left out, since they would blame the wrong one.
   bool has_fault(const std::string& key) const { return faulty_keys_.contains(key); }
   /// Throws an InputError if any key is unknown or any fault was found.
@@ -50,7 +57,8 @@ class Settings {
 
   std::filesystem::path path_;
   std::map<std::string, Setting> settings_;
-  std::set<std::string> known_keys_, faulty_keys_;
+  std::set<std::string> known_keys_, faulty_keys_, used_keys_;
+  std::map<std::string, std::string> idle_keys_;
   std::vector<std::string> removed_keys_;
   std::vector<std::string> faults_;
 };

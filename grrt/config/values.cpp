@@ -10,6 +10,16 @@
 #include "base/text.hpp"
 
 namespace slowlight {
+namespace {
+
+double converted(double number, const NamedUnit& unit, const BlackHole& hole) {
+  using enum NamedUnit::Conversion;
+  const double size = unit.size / (unit.per != nullptr ? (hole.*unit.per)() : 1);
+  const double value = unit.conversion == kInverse ? size / number : number * size;
+  return unit.conversion == kExact ? value : std::strtod(fmt::format("{:.6g}", value).c_str(), nullptr);
+}
+
+}  // namespace
 
 bool is_word(const Setting* setting, std::string_view word) {
   return setting != nullptr && setting->words.size() == 1 && lower_case(trimmed(setting->words[0])) == word;
@@ -45,9 +55,7 @@ std::optional<double> Values::parse(const Setting& setting, const std::string& t
                       ? fmt::format("without its unit ({})", fmt::join(names, ", "))
                       : fmt::format("but `{:.40}` is not one of its units ({})", number->rest, fmt::join(names, ", ")));
   }
-  const double value = unit == quantity.units.end()
-                           ? 0
-                           : number->value * (unit->size / (unit->per != nullptr ? (hole_.*unit->per)() : 1));
+  const double value = unit == quantity.units.end() ? 0 : converted(number->value, *unit, hole_);
   if (std::isnan(value)) {
     return std::nullopt;
   }
@@ -134,7 +142,7 @@ std::optional<std::size_t> Values::index_among(const Setting* setting, std::span
   if (!text) {
     return std::nullopt;
   }
-  const auto found = std::ranges::find(names, lower_case(trimmed(*text)));
+  const auto found = std::ranges::find(names, lower_case(trimmed(*text)), lower_case);
   if (found == names.end()) {
     settings_.add_fault(*setting, fmt::format("is `{:.100}`. Choose one of: {}.", *text, fmt::join(names, ", ")));
     return std::nullopt;

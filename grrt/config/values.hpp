@@ -14,6 +14,8 @@ struct NamedUnit {
   double size;
   /// Divides the size, if that depends on the hole. Where the hole has a fault this is NaN, and there is no second one.
   double (BlackHole::*per)() const = nullptr;
+  /// Wavelengths and energies give frequencies of six digits, for the sake of files' names.
+  enum class Conversion : std::uint8_t { kExact, kRounded, kInverse } conversion = Conversion::kExact;
 };
 
 struct Quantity {

@@ -12,7 +12,16 @@
 namespace slowlight {
 
 inline constexpr double kDegreesPerRadian = 180 / std::numbers::pi;
+inline constexpr double kUasPerRadian = kDegreesPerRadian * 3600e6;
+inline constexpr double kSecondsPerYear = 31557600;
 inline constexpr double kCmPerMpc = 1e6 * cgs::kParsec;
+
+struct TimeUnit {
+  std::string_view name;
+  double seconds;
+};
+inline constexpr std::array<TimeUnit, 5> kTimeUnits{
+    {{"s", 1}, {"min", 60}, {"h", 3600}, {"d", 86400}, {"yr", kSecondsPerYear}}};
 
 struct BlackHole {
   double mass_msun = 0;
@@ -30,13 +39,15 @@ struct BlackHole {
   double eddington_rate_g_s() const {
     return 4 * std::numbers::pi * length_cm() * cgs::kLightSpeed * cgs::kProtonMass / (0.1 * cgs::kThomsonCrossSection);
   }
+  double per_eddington_rate() const { return 1 / eddington_rate_g_s(); }
 };
 
 struct FluxTarget {
   double jansky = 0;
   double frequency_hz = 230e9;
+  double accretion_g_s = 0;  ///< in place of a flux
 
-  bool is_set() const { return jansky > 0; }
+  bool is_set() const { return jansky > 0 || accretion_g_s > 0; }
   bool operator==(const FluxTarget&) const = default;
 };
 
@@ -73,12 +84,19 @@ struct SourceConfig {
   bool is_set() const { return name != "none"; }
 };
 
+/// A telescope's band about each frequency.
+struct Band {
+  double width_hz = 0;
+  std::vector<int> points = {};  ///< the sub-frequencies of each; empty without a band
+};
+
 /// One set of physics, seen at some frequencies.
 struct Model {
   BlackHole black_hole;
   PlasmaConfig plasma;
   std::vector<double> frequencies_hz;
   SourceConfig source = {};
+  Band band = {};
 };
 
 }  // namespace slowlight

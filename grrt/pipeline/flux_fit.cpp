@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "grrt/pipeline/teamwork.hpp"
 #include "grrt/products/stored_image.hpp"
@@ -109,7 +110,7 @@ std::vector<Search> searches_of(Scene& scene) {
   std::vector<Search> searches;
   for (std::size_t view = 0; view < scene.views.size(); ++view) {
     for (Model& model : scene.views[view].models) {
-      if (model.plasma.flux.is_set()) {
+      if (model.plasma.flux.jansky > 0) {
         searches.push_back(
             {view, &model, model.plasma.flux, kUsualDensity * std::pow(model.black_hole.length_cm(), 3)});
       }
@@ -141,6 +142,7 @@ Scene trial_scene(const Scene& scene, const FluidCatalog& catalog, const Ladder&
           Model& model = trial.views.back().models.emplace_back(*search->model);
           model.plasma.mass_unit_g = search->rung_g(ladder, rung);
           model.frequencies_hz = {search->target.frequency_hz};
+          model.band = {};
         }
       }
     };
@@ -240,10 +242,49 @@ class FluxFitter {
   std::vector<FitFailure> failures_;
 };
 
+/// In code units, over the frames. The renderer measures it beside any image, so one pixel will do.
+double mean_accretion_rate(const Scene& scene, Renderer& renderer, Reporter& reporter) {
+  Scene trial{{.light = Light::kFast, .edge_radius_rg = scene.timeline.edge_radius_rg}};
+  for (int frame = 0; frame < scene.timeline.frame_count(); ++frame) {
+    trial.timeline.clock_times_tg.push_back(scene.timeline.simulation_time_tg(frame));
+  }
+  View& view = trial.views.emplace_back(View{scene.views[0].camera, Quality::kDraft, {scene.views[0].models[0]}});
+  view.sample = PixelSample::of(view.camera, 1);
+  view.checks_steps = false;
+  view.models[0].plasma.mass_unit_g = 1;
+  view.models[0].frequencies_hz.resize(1);
+  view.models[0].band = {};
+  std::vector<double> rates(scene.timeline.frame_count());
+  renderer.plan(std::move(trial));
+  renderer.render([&](std::vector<Frame>&& views) { rates[views[0].index] = views[0].accretion.mass_rate; }, reporter,
+                  "Measuring the accretion rate");
+  return std::reduce(rates.begin(), rates.end()) / static_cast<double>(rates.size());
+}
+
 }  // namespace
 
 std::vector<FitFailure> fit_mass_units(Scene& scene, Renderer& renderer, Team& team, Reporter& reporter) {
-  return FluxFitter(scene, renderer, team, reporter).run();
+  std::vector<FitFailure> failures = FluxFitter(scene, renderer, team, reporter).run();
+  std::optional<double> rate;
+  for (std::size_t view = 0; view < scene.views.size(); ++view) {
+    for (std::size_t index = 0; index < scene.views[view].models.size(); ++index) {
+      Model& model = scene.views[view].models[index];
+      if (model.plasma.flux.accretion_g_s == 0) {
+        continue;
+      }
+      if (!rate) {
+        rate = mean_accretion_rate(scene, renderer, reporter);
+      }
+      if (*rate > 0) {
+        model.plasma.mass_unit_g = rounded(model.plasma.flux.accretion_g_s * model.black_hole.time_s() / *rate);
+      } else {
+        failures.push_back({view, index,
+                            "no mass unit gives that `accretion_rate`, since no mass falls into the hole during these "
+                            "frames. Give `plasma.flux` or `mass_unit`."});
+      }
+    }
+  }
+  return failures;
 }
 
 std::vector<Scene> largest_fitting_scenes(Scene scene, const FluidCatalog& catalog) {

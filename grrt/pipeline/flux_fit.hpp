@@ -20,7 +20,8 @@ struct FitFailure {
   std::string message;
 };
 
-/// Sets the mass unit of each model that has a target flux, from samples of its pixels in all its frames.
+/// Sets the mass unit of each model that has a target: a flux, from samples of its pixels in all its frames, or
+/// an accretion rate.
 /// Ranks share the frames. Returns the models to which no mass unit gives that flux.
 std::vector<FitFailure> fit_mass_units(Scene& scene, Renderer& renderer, Team& team, Reporter& reporter);
 

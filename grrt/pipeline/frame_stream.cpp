@@ -43,9 +43,10 @@ class FrameStream::Feeder : public Destination, public Reporter {
       Frame& frame = views[0];
       Item item{frame.index, timeline.frame_count(), config.plasma.mass_unit_g};
       for (std::size_t frequency = 0; frequency < means_.size(); ++frequency) {
-        item.images.push_back(take_image(config, frame.images[frequency], frame.accretion,
-                                         config.frequencies_hz[frequency], timeline.clock_times_tg[frame.index]));
-        means_[frequency] += Measures(item.images.back(), config);
+        item.images.push_back(take_image(config, pipeline_.catalog().simulation.coordinates.spin,
+                                         frame.images[frequency], frame.accretion, config.frequencies_hz[frequency],
+                                         timeline.clock_times_tg[frame.index]));
+        means_[frequency] += Measures::of_flux(item.images.back());
       }
       stream_.hand_over(std::move(item));
     };

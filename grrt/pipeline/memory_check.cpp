@@ -14,6 +14,7 @@ std::size_t leftover_bytes(const VariantSet& sources, const Device& device) {
 }
 
 std::optional<MemoryShortage> shortage_of(Scene scene, Renderer& renderer) {
+  const SubFrequencies expanded(scene);
   // A plan traces every ray, which is wasted if there is room for certain.
   if (ample_bytes(scene, renderer.source(), renderer.device()) <=
       allowed_bytes(renderer.memory(), renderer.device().free_bytes())) {

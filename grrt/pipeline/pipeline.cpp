@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "grrt/pipeline/band_points.hpp"
 #include "grrt/pipeline/error_budget.hpp"
 #include "grrt/pipeline/open_source.hpp"
 
@@ -12,16 +13,16 @@ namespace slowlight {
 Pipeline::Pipeline(const RenderConfig& config, Front front, Device& device, Reporter& reporter)
     : reporter_(reporter), source_(open_source(config, device, reporter)), renderer_(*source_, device, config.memory) {
   warn_of_unused_keys(config, front, reporter);
+  if (constexpr double kSoftestXRayHz = 2.4e16;
+      std::ranges::max(config.frequencies_hz) > kSoftestXRayHz && config.source.model().has_electrons()) {
+    reporter.note(fmt::format("X-ray fluxes lack Compton scattering{}, and so are lower bounds.",
+                              config.plasma.bremsstrahlung ? "" : " and `plasma.bremsstrahlung`"));
+  }
 }
 
 Job& Pipeline::add_job(Resolved model) {
-  if (!jobs_.empty() && model.config.source.model().depends_on_mass &&
-      model.config.black_hole.mass_msun != jobs_[0].config.black_hole.mass_msun) {
-    throw InputError(
-        fmt::format("a survey cannot vary the mass of a `{}`, whose light depends on it. Run each mass by itself.",
-                    model.config.source.name));
-  }
   Job& job = jobs_.emplace_back(std::move(model.config), std::move(model.timeline));
+  job.spin = catalog().simulation.coordinates.spin;
   add_to_sweeps(sweeps_, job, catalog().simulation);
   return job;
 }
@@ -64,7 +65,8 @@ void Pipeline::count(const Sweep& sweep, const RenderStatistics& statistics) {
 bool Pipeline::correct(Job& job, bool takes_corrections) const {
   const FluxTarget& target = job.fit.flux;
   const auto frequency = std::ranges::find(job.config.frequencies_hz, target.frequency_hz);
-  if (frequency == job.config.frequencies_hz.end() || !(job.config.plasma.flux.is_set() || job.fit.is_extended)) {
+  if (target.jansky == 0 || frequency == job.config.frequencies_hz.end() ||
+      !(job.config.plasma.flux.is_set() || job.fit.is_extended)) {
     return false;
   }
   const double flux_jy = job.means[frequency - job.config.frequencies_hz.begin()]["I_Jy"];
@@ -73,10 +75,11 @@ bool Pipeline::correct(Job& job, bool takes_corrections) const {
   }
   if (job.fit.is_extended) {
     reporter_.warn(fmt::format(
-        "the mass unit of {:g} g was fitted to {:g} Jy before the run was extended, and is kept with the frames that "
+        "{}the mass unit of {:g} g was fitted to {:g} Jy before the run was extended, and is kept with the frames that "
         "were made then. The mean flux is now {:.4g} Jy. To fit it to all frames, pass --overwrite, with "
         "`plasma.flux` in place of any `plasma.mass_unit`.",
-        job.fit.mass_unit_g, target.jansky, flux_jy));
+        job.config.choices.empty() ? "" : job.config.output.filename().string() + ": ", job.fit.mass_unit_g,
+        target.jansky, flux_jy));
     return false;
   }
   if (!takes_corrections) {
@@ -95,6 +98,7 @@ bool Pipeline::correct(Job& job, bool takes_corrections) const {
 void Pipeline::run(Sweep& sweep, Destination& destination, Team& team) {
   if (!sweep.views.empty()) {
     fit(sweep, destination, team);
+    choose_band_points(sweep, renderer_, reporter_);
   }
   for (bool repeats = true; repeats && !sweep.views.empty();) {
     if (const std::optional<RenderStatistics> statistics = destination.deliver(sweep, team)) {

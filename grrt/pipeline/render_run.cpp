@@ -3,262 +3,194 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <ranges>
-
 #include "base/text.hpp"
-#include "grrt/pipeline/error_check.hpp"
+#include "grrt/pipeline/input_run.hpp"
+#include "grrt/pipeline/model_tables.hpp"
 #include "grrt/pipeline/run_report.hpp"
 #include "grrt/pipeline/teamwork.hpp"
-#include "grrt/products/folder/output_folder.hpp"
 #include "grrt/products/movie.hpp"
 
 namespace slowlight {
 namespace {
 
-/// Gives each model a folder of frames.
-class RenderRun : public Destination {
+constexpr std::array kLibraryTables{"library.csv", "library.md", "library.tex"};
+
+/// The ranges hold for one blur, which the models take.
+Constraints adopt_constraints(std::vector<RenderConfig>& configs, Reporter& reporter) {
+  const RenderConfig& first = configs[0];
+  Constraints constraints = read_constraints(first.constraints);
+  if (first.given_keys.contains("blur") && first.blur_uas != constraints.blur_uas) {
+    throw InputError(
+        fmt::format("`blur` is {:g} uas, but the ranges of '{}' hold for {:g} uas. Remove it, or change theirs.",
+                    first.blur_uas, first.constraints, constraints.blur_uas));
+  }
+  double coarsest_uas = 0;
+  for (RenderConfig& config : configs) {
+    config.blur_uas = constraints.blur_uas;
+    coarsest_uas = std::max(coarsest_uas, config.camera.fov_rg * config.black_hole.uas_per_rg() / config.camera.width);
+  }
+  if (coarsest_uas > 2.001) {
+    reporter.warn(fmt::format(
+        "pixels of {:.3g} uas do not resolve the photon ring, whose polarization can change a verdict. Score at 1 uas.",
+        coarsest_uas));
+  }
+  return constraints;
+}
+
+/// Runs the models of each input in turn, and makes the tables of all.
+class RenderRun {
  public:
   RenderRun(std::vector<RenderConfig> configs, const RunOptions& options, Team& team, Reporter& reporter,
             std::ostream& results)
-      : options_(options),
-        team_(team),
-        reporter_(reporter),
-        results_(results),
-        folder_(configs[0].choices.empty() ? configs[0].output : configs[0].output.parent_path()),
-        device_(choose_backend(configs[0].device), configs[0].threads),
-        pipeline_(configs[0], Front::kRender, device_, reporter) {
+      : context_{options,
+                 team,
+                 reporter,
+                 results,
+                 configs[0].choices.empty() ? configs[0].output : configs[0].output.parent_path(),
+                 !configs[0].choices.empty(),
+                 Device(choose_backend(configs[0].device), configs[0].threads)} {
     if (configs[0].movie != MovieFormat::kNone) {
       require_ffmpeg();
     }
-    const bool overwrite = options.overwrite || options.dry_run;
-    if (!configs[0].choices.empty()) {
-      require_usable_output(folder_, configs[0].input);
-      if (!overwrite) {
-        configs = in_earlier_folders(folder_, std::move(configs));
-      }
-      survey_.emplace(folder_, configs, std::set<std::string>{"survey.csv", "report.json"}, overwrite);
+    std::set<std::string> tables{"survey.csv", "report.json"};
+    if (!configs[0].constraints.empty()) {
+      context_.constraints = adopt_constraints(configs, reporter);
+      tables.insert(kLibraryTables.begin(), kLibraryTables.end());
     }
-    for (RenderConfig& config : configs) {
-      Job& job = pipeline_.add_job(resolve(std::move(config), pipeline_.catalog()));
-      records_.try_emplace(&job, job.config, job.fit, pipeline_.catalog(), Front::kRender, overwrite);
+    if (const bool overwrite = options.overwrite || options.dry_run; context_.is_survey) {
+      std::ranges::for_each(configs,
+                            [&](const RenderConfig& each) { require_usable_output(context_.folder, each.input); });
+      if (!overwrite) {
+        configs = in_earlier_folders(context_.folder, std::move(configs));
+      }
+      survey_.emplace(context_.folder, configs, tables, overwrite);
+    }
+    while (!configs.empty()) {
+      const RenderConfig first = configs[0];
+      const auto others =
+          std::ranges::stable_partition(configs, [&](const RenderConfig& each) { return share_source(first, each); });
+      inputs_.emplace_back(std::vector(configs.begin(), others.begin()), context_);
+      configs.erase(configs.begin(), others.begin());
     }
   }
 
   void run() {
-    announce(describe_job(first_job(), pipeline_.catalog()));
-    if (survey_) {
-      announce(fmt::format("Survey:   {} in {}", counted(records_.size(), "model"),
-                           counted(pipeline_.sweeps().size(), "sweep")));
-    }
-    // A run of one sweep needs no check, since that sweep's own plan comes before any work.
-    const bool fits_flux = first_job().config.plasma.flux.is_set();
-    if (survey_ || fits_flux || options_.checks_errors || team_.count > 1 || record(first_job()).has_other_frames()) {
-      MemoryCheck check;
-      pipeline_.plan_memory(*this, check);
-      check.require_room();
-    }
-    if (options_.dry_run) {
-      for (const Sweep& sweep : pipeline_.sweeps()) {
-        announce(describe_dry_run(pipeline_.renderer(), scene_of(sweep)) +
-                 (fits_flux ? ", and as much again to fit the flux" : ""));
-      }
+    for_each_input(&InputRun::plan);
+    if (context_.options.dry_run) {
       return;
     }
-    require_safe_overwrite(team_, options_.overwrite);
-    team_.wait();  // each has seen the folder as it was
+    Team& team = context_.team;
+    require_safe_overwrite(team, context_.options.overwrite);
+    team.wait();  // each has seen the folder as it was
     claim_folder();
-    if (team_.count == 1) {
+    if (team.count == 1) {
       run_alone();
     } else {
-      run_sweeps(team_);
-      finish_alone(team_, folder_, [&] { return is_complete(); }, [&] { run_alone(); });
+      for_each_input([&](InputRun& input) { input.run_sweeps(team); });
+      finish_alone(team, context_.folder, [&] { return is_complete(); }, [&] { run_alone(); });
     }
     // A rank that failed would stop the first, which may still be at the products.
-    if (!failures_.empty() && (!team_.is_connected() || team_.index == 0)) {
+    if (const std::vector<std::string>& failures = context_.failures;
+        !failures.empty() && (!team.is_connected() || team.index == 0)) {
       throw InputError(fmt::format("{} of the {} models did not reach their flux, and are not in survey.csv:\n  {}",
-                                   failures_.size(), records_.size(), fmt::join(failures_, "\n  ")));
-    }
-  }
-
-  void plan_memory(const Sweep& sweep, MemoryCheck& check) override {
-    check.add(scene_of(sweep), pipeline_.renderer());
-    if (options_.checks_errors) {
-      check.add(checking_scene(scene_of(sweep)), pipeline_.renderer());
-    }
-  }
-
-  /// All the sweep's models are rendered for a frame that any lacks, since the steps of each depend on the others.
-  std::optional<RenderStatistics> deliver(const Sweep& sweep, Team& team) override {
-    const std::vector<Job*> jobs = sweep.jobs();
-    outputs_.clear();
-    for (const Job* job : jobs) {
-      record(*job).claim(team_);
-      if (team.count > 1) {
-        write_record(team, folder_, record(*job));
-      } else if (record(*job).has_other_frames()) {
-        record(*job).write();
-      }
-      outputs_.try_emplace(job, job->fitted_config(), pipeline_.catalog(), job->timeline, record(*job).files(),
-                           record(*job).is_resumed());
-    }
-    const auto is_missing = [&](int frame) {
-      return std::ranges::any_of(outputs_, [&](const auto& output) { return !output.second.has(frame); });
-    };
-    Scene scene = scene_of(sweep);
-    const int frames = scene.timeline.frame_count();
-    if (const auto stored = frames - std::ranges::count_if(std::views::iota(0, frames), is_missing);
-        stored > 0 && pipeline_.totals().frames == 0) {
-      announce(fmt::format("Resuming: {} of the {} frames are there already", stored, frames));
-    }
-    scene.frames = frames_to_render(team, frames, is_missing);
-    if (!scene.frames.empty()) {
-      announce(describe_plan(pipeline_.renderer().plan(scene), device_));
-    }
-    for (const Job* job : jobs) {  // only now, since a plan may be refused
-      if (team.count == 1) {
-        record(*job).write();
-      }
-      outputs_.at(job).begin(team.count == 1, writer_count(sweep));
-    }
-    if (scene.frames.empty()) {
-      return std::nullopt;
-    }
-    const auto store = [&](Job& job, Frame&& frame) {
-      if (OutputFolder& output = outputs_.at(&job); !output.has(frame.index)) {
-        output.add(std::move(frame));
-      }
-    };
-    RenderStatistics statistics =
-        pipeline_.renderer().render([&](std::vector<Frame>&& views) { sweep.distribute(views, store); }, reporter_);
-    std::ranges::for_each(outputs_, [](auto& output) { output.second.wait(); });
-    return statistics;
-  }
-
-  std::vector<Measures> means(const Job& job) override { return outputs_.at(&job).summarize(); }
-
-  void give_up(const Job& job, const Team& team, const std::string& cause) override {
-    if (!survey_) {
-      throw UnreachableFlux(cause);
-    }
-    failures_.push_back(fmt::format("{}: {}", job.config.output.filename().string(), cause));
-    reporter_.warn("the survey goes on without " + failures_.back());
-    record(job).release();
-    if (options_.overwrite && team.index == 0 && !outputs_.contains(&job)) {
-      remove_model(job.config.output);
+                                   failures.size(), account().jobs.size(), fmt::join(failures, "\n  ")));
     }
   }
 
  private:
-  const Job& first_job() { return pipeline_.jobs()[0]; }
-  RunRecord& record(const Job& job) { return records_.at(&job); }
-
-  void announce(const std::string& text) {
-    if (options_.dry_run) {
-      results_ << text << '\n';
-    } else {
-      reporter_.note(text);
+  /// Only one input at a time holds rays and states.
+  void for_each_input(const std::function<void(InputRun&)>& action) {
+    for (InputRun& input : inputs_) {
+      action(input);
+      if (inputs_.size() > 1) {
+        input.pipeline().renderer().forget();
+      }
     }
   }
 
-  int writer_count(const Sweep& sweep) const {
-    return OutputFolder::writer_count(sweep.jobs()[0]->config, device_, sweep.jobs().size());
-  }
-
-  Scene scene_of(const Sweep& sweep) const {
-    Scene scene = sweep.scene();
-    for (const Job* job : sweep.jobs()) {
-      scene.sink_host_bytes += OutputFolder::host_bytes(job->config, job->timeline.frame_count(), writer_count(sweep));
-    }
-    return scene;
+  RunAccount account() {
+    return RunAccount(transformed(inputs_, [](InputRun& input) { return &input.pipeline(); }));
   }
 
   /// A survey's models are claimed a sweep at a time, since a process may hold only so many files open.
   void claim_folder() {
     if (!survey_) {
-      record(first_job()).claim(team_);
+      inputs_[0].first_record().claim(context_.team);
       return;
     }
-    std::uint64_t run_key = 0;
-    std::ranges::for_each(records_, [&](const auto& each) { run_key += each.second.run_key(); });
-    survey_->claim(team_, run_key);
-    write_models(team_, *survey_);
-  }
-
-  void run_sweeps(Team& team) {
-    for (Sweep& sweep : pipeline_.sweeps()) {
-      pipeline_.run(sweep, *this, team);
-      if (team.count == 1 && !sweep.views.empty()) {
-        finish(sweep);
-      }
-      outputs_.clear();
-      for (const Job* job : survey_ ? sweep.jobs() : std::vector<Job*>()) {
-        record(*job).release();
-      }
-    }
+    survey_->claim(context_.team, total_of(inputs_, &InputRun::run_key));
+    write_models(context_.team, *survey_);
   }
 
   bool is_complete() {
-    const bool is_whole = std::ranges::all_of(pipeline_.sweeps(), [&](const Sweep& sweep) {
-      return std::ranges::all_of(sweep.jobs(), [&](const Job* job) {
-        return OutputFolder(job->fitted_config(), pipeline_.catalog(), job->timeline, record(*job).files(), true)
-            .is_complete();
-      });
-    });
-    reporter_.note(is_whole ? "All shards are done."
-                            : "This shard is done. The last to end makes the light curve and the pictures.");
+    const bool is_whole = std::ranges::all_of(inputs_, &InputRun::is_complete);
+    context_.reporter.note(is_whole ? "All shards are done."
+                                    : "This shard is done. The last to end makes the light curve and the pictures.");
     return is_whole;
   }
 
-  void finish(const Sweep& sweep) {
-    if (options_.checks_errors) {
-      check_errors(sweep, checking_scene(scene_of(sweep)), pipeline_.renderer(), reporter_);
+  OwnFiles& files() { return survey_ ? survey_->files() : inputs_[0].first_record().files(); }
+  void publish(const char* name, const std::string& text) { files().publish(context_.folder / name, bytes_of(text)); }
+
+  /// Without constraints, those of an earlier run go, since its measures have been replaced.
+  void report_verdicts(Jobs jobs) {
+    if (!context_.constraints) {
+      for (const char* name : kLibraryTables) {
+        if (files().is_ours(context_.folder / name)) {
+          std::filesystem::remove(context_.folder / name);
+        }
+      }
+      return;
     }
-    if (&sweep == &pipeline_.sweeps().back() || first_job().config.memory.kind != MemoryBudget::Kind::kAuto) {
-      pipeline_.renderer().forget();
+    const Constraints& constraints = *context_.constraints;
+    const Table for_paper = library_table(jobs, constraints, LibraryForm::kCells);
+    publish("library.csv", library_table(jobs, constraints, LibraryForm::kColumns).csv());
+    publish("library.md", fmt::format("{}\n{}\n", for_paper.markdown(), library_caption(constraints)));
+    publish("library.tex", fmt::format("{}% {}\n", for_paper.latex(), library_caption(constraints)));
+    context_.results << "\n" << library_table(jobs, constraints, LibraryForm::kVerdicts).plain();
+    std::vector<std::string_view> missing;
+    for (std::size_t range = 0; range < constraints.ranges.size(); ++range) {
+      if (std::ranges::any_of(jobs, [&](const Job* job) {
+            return job->verdict && job->verdict->scores[range].outcome == Score::Outcome::kNotMeasured;
+          })) {
+        missing.emplace_back(constraints.ranges[range].name);
+      }
     }
-    for (const Job* job : sweep.jobs()) {
-      outputs_.at(job).make_products(device_, reporter_);
-    }
+    context_.results << (missing.empty() ? "\n" : fmt::format("Not measured: {}\n\n", fmt::join(missing, ", ")));
   }
 
   /// The team has done its work, but its other members may still be in the folder.
   void run_alone() {
     Team alone;
-    run_sweeps(alone);
-    if (failures_.size() == records_.size()) {
+    for_each_input([&](InputRun& input) { input.run_sweeps(alone); });
+    const RunAccount done = account();
+    if (context_.failures.size() == done.jobs.size()) {
+      report_verdicts(done.jobs);
       return;
     }
-    pipeline_.warn_of_errors();
+    std::ranges::for_each(inputs_, [](InputRun& input) { input.pipeline().warn_of_errors(); });
     if (survey_) {
-      survey_->files().publish(folder_ / "survey.csv", bytes_of(survey_table(pipeline_.jobs(), false).csv()));
+      publish("survey.csv", survey_table(done.jobs, false).csv());
     }
-    results_ << (survey_ ? survey_table(pipeline_.jobs(), true).plain() : describe_light(first_job()));
-    if (const RunTotals& totals = pipeline_.totals(); totals.frames > 0) {
-      OwnFiles& files = survey_ ? survey_->files() : record(first_job()).files();
-      files.publish(folder_ / "report.json", bytes_of(report_json(pipeline_)));
-      if (const ReadCounts read = pipeline_.renderer().source().counts(); pipeline_.catalog().has_cells()) {
-        results_ << fmt::format("Read:     {}; {} decoded\n", describe_reading(read.bytes, pipeline_.catalog()),
-                                counted(read.tiles, "tile"));
+    std::ostream& results = context_.results;
+    results << (survey_ ? survey_table(done.jobs, true).plain() : describe_light(*done.jobs[0]));
+    report_verdicts(done.jobs);
+    if (const RunTotals& totals = done.totals; totals.frames > 0) {
+      publish("report.json", report_json(done, context_.device));
+      if (inputs_[0].pipeline().catalog().has_cells()) {
+        results << fmt::format("Read:     {}; {} decoded\n", describe_reading(done.read.bytes, done.input_bytes),
+                               counted(done.read.tiles, "tile"));
       }
-      const double seconds = pipeline_.seconds();
-      results_ << describe_memory(device_)
-               << fmt::format("Time:     {:.3g} s, {:.3g} s a frame, with {:.0f} samples a ray\n", seconds,
-                              seconds / totals.frames, totals.samples / totals.rays);
+      results << describe_memory(context_.device)
+              << fmt::format("Time:     {:.3g} s, {:.3g} s a frame, with {:.0f} samples a ray\n", done.seconds,
+                             done.seconds / totals.frames, totals.samples / totals.rays);
     }
-    results_ << fmt::format("Output:   {}\n", folder_.string());
+    results << fmt::format("Output:   {}\n", context_.folder.string());
   }
 
-  const RunOptions& options_;
-  Team& team_;
-  Reporter& reporter_;
-  std::ostream& results_;
-  std::filesystem::path folder_;
-  Device device_;
-  Pipeline pipeline_;
+  RunContext context_;
   std::optional<ModelSet> survey_;
-  std::map<const Job*, RunRecord> records_;
-  std::map<const Job*, OutputFolder> outputs_;  ///< of the present sweep
-  std::vector<std::string> failures_;           ///< of models, each with its name
+  std::deque<InputRun> inputs_;
 };
 
 }  // namespace

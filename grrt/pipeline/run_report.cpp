@@ -12,20 +12,6 @@
 #include "grrt/pipeline/error_budget.hpp"
 
 namespace slowlight {
-namespace {
-
-/// The heading and the cell for what a model took from a list.
-std::pair<std::string, Table::Cell> survey_column(const SurveyChoice& choice, const RenderConfig& config) {
-  const Key& key = key_of(config, choice.key);
-  const std::string_view column = key.survey_column.value_or("");
-  const std::string word = word_of(config, choice.key);
-  const std::optional<LeadingNumber> number = leading_number(word);
-  const double unit = choice.key == "camera.fov" ? config.black_hole.uas_per_rg() : 1;
-  return {std::string(column.empty() ? key.leaf() : column),
-          number ? Table::Cell(number->value * unit, 6) : Table::Cell(choice.word)};
-}
-
-}  // namespace
 
 std::string describe_job(const Job& job, const FluidCatalog& catalog) {
   const RenderConfig& config = job.config;
@@ -58,16 +44,15 @@ std::string describe_plan(const MemoryPlan& plan, const Device& device) {
                      device.description(), memory);
 }
 
-std::string describe_reading(std::size_t bytes, const FluidCatalog& catalog) {
-  return fmt::format(
-      "{} ({} bytes), {:.1f}% of the input", format_bytes(bytes), bytes,
-      100 * static_cast<double>(bytes) / static_cast<double>(std::max<std::size_t>(catalog.stored_bytes, 1)));
+std::string describe_reading(std::size_t bytes, std::size_t input_bytes) {
+  return fmt::format("{} ({} bytes), {:.1f}% of the input", format_bytes(bytes), bytes,
+                     100 * static_cast<double>(bytes) / static_cast<double>(std::max<std::size_t>(input_bytes, 1)));
 }
 
 std::string describe_dry_run(Renderer& renderer, Scene scene) {
   const MemoryPlan plan = renderer.plan(std::move(scene));
   return describe_plan(plan, renderer.device()) + "\nTo read:  about " +
-         describe_reading(renderer.bytes_to_read(), renderer.source().catalog());
+         describe_reading(renderer.bytes_to_read(), renderer.source().catalog().stored_bytes);
 }
 
 std::string describe_memory(const Device& device) {
@@ -78,10 +63,14 @@ std::string describe_memory(const Device& device) {
 
 std::string describe_light(const Job& job) {
   const RenderConfig& config = job.config;
-  std::string text = !config.plasma.flux.is_set() && !job.fit.is_extended
-                         ? ""
-                         : fmt::format("Fit:      mass unit {:g} g, for {:g} Jy at {}\n", job.fit.mass_unit_g,
-                                       job.fit.flux.jansky, format_frequency(job.fit.flux.frequency_hz));
+  std::string text =
+      !config.plasma.flux.is_set() && !job.fit.is_extended
+          ? ""
+          : fmt::format("Fit:      mass unit {:g} g, for {}\n", job.fit.mass_unit_g, format_target(job.fit.flux));
+  for (std::size_t frequency = 0; frequency < job.band_points.size(); ++frequency) {
+    text += fmt::format("Band:     {} about {}\n", counted(job.band_points[frequency], "point"),
+                        format_frequency(config.frequencies_hz[frequency]));
+  }
   for (std::size_t frequency = 0; frequency < job.means.size(); ++frequency) {
     const Measures& mean = job.means[frequency];
     const double i = mean["I_Jy"];
@@ -104,48 +93,24 @@ std::string describe_light(const Job& job) {
   return text;
 }
 
-Table survey_table(const std::deque<Job>& jobs, bool is_brief) {
-  const std::vector<std::string> names = Measures::heading(is_brief);
-  Table table;
-  for (const Job& job : jobs) {
-    const RenderConfig& config = job.config;
-    for (std::size_t frequency = 0; frequency < job.means.size(); ++frequency) {
-      std::vector<Table::Cell>& row = table.rows.emplace_back();
-      table.heading.clear();
-      const auto add = [&](const std::string& name, const Table::Cell& cell) {
-        if (std::ranges::count(table.heading, name) == 0) {  // the mass unit may be a choice too
-          table.heading.push_back(name);
-          row.push_back(cell);
-        }
-      };
-      for (const SurveyChoice& choice : config.choices) {
-        const auto [name, cell] = survey_column(choice, config);
-        add(name, cell);
-      }
-      add("frequency_Hz", config.frequencies_hz[frequency]);
-      add("mass_unit_g", {job.fit.mass_unit_g, 5});
-      const std::vector<Table::Cell> cells = job.means[frequency].cells(is_brief);
-      for (std::size_t column = 0; column < names.size(); ++column) {
-        add(names[column], cells[column]);
-      }
-      for (std::size_t stokes = 0; stokes < 4 && !job.errors.empty(); ++stokes) {
-        add(fmt::format("error_{}", "IQUV"[stokes]), {job.errors[frequency][stokes], 2});
-      }
-      if (!is_brief) {
-        add("folder", config.output.filename().string());
-      }
-    }
+RunAccount::RunAccount(std::span<Pipeline* const> pipelines) : seconds(pipelines[0]->seconds()) {
+  for (Pipeline* pipeline : pipelines) {
+    std::ranges::for_each(pipeline->jobs(), [&](const Job& job) { jobs.push_back(&job); });
+    totals.passes += pipeline->totals().passes;
+    totals.frames += pipeline->totals().frames;
+    totals.rays += pipeline->totals().rays;
+    totals.samples += pipeline->totals().samples;
+    read.bytes += pipeline->renderer().source().counts().bytes;
+    read.tiles += pipeline->renderer().source().counts().tiles;
+    input_bytes += pipeline->catalog().stored_bytes;
   }
-  return table;
 }
 
-std::string report_json(Pipeline& pipeline) {
-  const std::deque<Job>& jobs = pipeline.jobs();
-  const RunTotals& totals = pipeline.totals();
-  const FluidSource& source = pipeline.renderer().source();
-  const Device& device = pipeline.renderer().device();
+std::string report_json(const RunAccount& account, const Device& device) {
+  const RunTotals& totals = account.totals;
   nlohmann::ordered_json budgets = nlohmann::ordered_json::array();
-  for (const Job& job : jobs) {
+  for (const Job* each : account.jobs) {
+    const Job& job = *each;
     const RenderConfig& config = job.config;
     for (std::size_t frequency = 0; frequency < job.budgets.size(); ++frequency) {
       budgets.push_back({{"frequency_Hz", config.frequencies_hz[frequency]}});
@@ -158,12 +123,12 @@ std::string report_json(Pipeline& pipeline) {
   const nlohmann::ordered_json report{
       {"device", device.description()},
       {"frames", static_cast<std::size_t>(totals.frames)},
-      {"seconds", pipeline.seconds()},
+      {"seconds", account.seconds},
       {"passes", totals.passes},
       {"samples_per_ray", totals.samples / totals.rays},
-      {"bytes_read", source.counts().bytes},
-      {"input_bytes", source.catalog().stored_bytes},
-      {"tiles_decoded", source.counts().tiles},
+      {"bytes_read", account.read.bytes},
+      {"input_bytes", account.input_bytes},
+      {"tiles_decoded", account.read.tiles},
       {"peak_host_bytes", peak_resident_host_bytes()},
       {"peak_gpu_bytes", device.is_cuda() ? nlohmann::ordered_json(device.peak_bytes()) : nullptr},
       {"error_budget", budgets}};

@@ -42,7 +42,8 @@ Scene Sweep::scene() const {
     View& view = scene.views.emplace_back(view_of(members[0]->config));
     view.models.clear();
     for (const Job* job : members) {
-      view.models.push_back(view_of(job->fitted_config()).models[0]);
+      Band& band = view.models.emplace_back(view_of(job->fitted_config()).models[0]).band;
+      band.points = job->band_points.empty() ? band.points : job->band_points;
     }
   }
   return scene;

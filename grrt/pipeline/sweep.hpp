@@ -1,9 +1,9 @@
 #pragma once
 
 #include "grrt/config/resolve.hpp"
+#include "grrt/measure/constraints.hpp"
 #include "grrt/pipeline/flux_fit.hpp"
 #include "grrt/products/differences.hpp"
-#include "grrt/products/measures.hpp"
 
 namespace slowlight {
 
@@ -13,7 +13,10 @@ struct Job {
   const Timeline timeline;
   Fit fit{{config.plasma.flux}, config.plasma.mass_unit_g};
   FluxCorrection correction = {};
+  double spin = 0;
+  std::optional<Verdict> verdict = {};  ///< if the run has constraints
   // These are for each frequency.
+  std::vector<int> band_points = {};      ///< once they have been chosen
   std::vector<ErrorBudget> budgets = {};  ///< of the frames that this process has rendered
   std::vector<Measures> means = {};       ///< once all frames are there
   std::vector<StokesErrors> errors = {};  ///< if they were checked

@@ -199,9 +199,12 @@ Bytes ipole_file(const RenderConfig& config, const Simulation& simulation, const
   }
   file.write({"header/digest"}, digest);
   file.write({"Ftot_early"}, image.early_flux_jy);
-  file.write({"Mdot"}, image.mass_rate_g_s);
+  file.write({"Mdot"}, image.mass_rate_g_s(image.accretion.mass_rate));
   file.write({"MdotEdd"}, hole.eddington_rate_g_s());
-  file.write({"Ladv"}, image.advected_luminosity);
+  file.write({"Ladv"}, image.accretion.luminosity);
+  for (const auto& [name, member] : kAccretionParts) {
+    file.write({fmt::format("fluxes/{}", name)}, image.accretion.*member);
+  }
   file.write({"pol"}, {width, height, Image::kPolarizedValues}, image.polarized.data());
   file.write({"unpol"}, {width, height}, intensity.data());
   file.write({"tau"}, {width, height}, image.optical_depth.data());

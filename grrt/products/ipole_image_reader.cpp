@@ -29,7 +29,22 @@ Pointing read_pointing(const hdf5::File& file) {
           0 - number("rotcam") * 180 / pi, number("thetacam"), number("phicam")};
 }
 
-void read_pixels(const hdf5::File& file, StoredImage& image) {
+void read_source(const hdf5::File& file, StoredImage& image) {
+  const auto number = [&](const std::string& name, double otherwise = kUnknown) {
+    return file.has({name}) ? file.value<double>({name}) : otherwise;
+  };
+  double spin = number("header/a", number("fluid_header/a"));
+  for (const char* metric : {"mks", "mmks", "fmks", "eks", "mks3"}) {
+    spin = std::isnan(spin) ? number(fmt::format("fluid_header/geom/{}/a", metric)) : spin;
+  }
+  image.scale = {number("header/units/L_unit"), number("header/dsource"), number("header/units/M_unit"), spin};
+  image.accretion = {number("Mdot") / image.mass_rate_g_s(1), number("Ladv")};
+  for (const auto& [name, member] : kAccretionParts) {
+    image.accretion.*member = number(fmt::format("fluxes/{}", name), image.accretion.*member);
+  }
+}
+
+void read_pixels(const hdf5::File& file, bool has_values, StoredImage& image) {
   const std::string name = image.is_polarized ? "pol" : "unpol";
   const hdf5::Shape shape = file.shape({name});
   if (image.is_polarized ? shape.size() != 3 || shape[2] != Image::kPolarizedValues : shape.size() != 2) {
@@ -37,6 +52,9 @@ void read_pixels(const hdf5::File& file, StoredImage& image) {
   }
   image.width = static_cast<int>(shape[0]);
   image.height = static_cast<int>(shape[1]);
+  if (!has_values) {
+    return;
+  }
   image.polarized = file.values<float>({name});
   if (!image.is_polarized) {
     const std::vector<float> intensity = std::exchange(image.polarized, {});
@@ -52,22 +70,21 @@ void read_pixels(const hdf5::File& file, StoredImage& image) {
   }
 }
 
-StoredImage read_any_image(const std::filesystem::path& path, bool wants_polarized) {
+StoredImage read_any_image(const std::filesystem::path& path, bool wants_polarized, bool has_values = true) {
   try {
     const hdf5::File file = hdf5::File::open(path);
     const auto number = [&](const char* name) { return file.value<double>({name}); };
     StoredImage image{.is_polarized = !file.has({"unpol"}) || (wants_polarized && file.has({"pol"}))};
-    read_pixels(file, image);
+    read_pixels(file, has_values, image);
     image.fov_uas = field_of_view_uas(file, "x");
     image.frequency_hz = number("header/freqcgs");
     image.time_tg = number("header/t");
     image.flux_scale = number("header/scale");
     image.pointing = read_pointing(file);
-    if (file.has({"header/digest"})) {
+    read_source(file, image);
+    if (has_values && file.has({"header/digest"})) {
       image.optical_depth = file.values<float>({"tau"}, image.pixel_count());
       image.early_flux_jy = number("Ftot_early");
-      image.mass_rate_g_s = number("Mdot");
-      image.advected_luminosity = number("Ladv");
     }
     if (file.has({"header/camera/pixel_level"})) {
       image.pixel_level = file.value<int>({"header/camera/pixel_level"});
@@ -99,6 +116,8 @@ std::string digest_of_image(const std::filesystem::path& path) {
 }
 
 StoredImage read_image(const std::filesystem::path& path) { return read_any_image(path, true); }
+
+StoredImage read_image_header(const std::filesystem::path& path) { return read_any_image(path, true, false); }
 
 StoredImage read_unpolarized_image(const std::filesystem::path& path) { return read_any_image(path, false); }
 

@@ -61,14 +61,14 @@ void require_ffmpeg() {
   }
 }
 
-void make_movie(const std::filesystem::path& pictures, const std::string& pattern, int frames,
+void make_movie(const std::filesystem::path& pictures, const std::string& pattern, int frames, double frames_per_second,
                 const std::filesystem::path& movie, Reporter& reporter) {
   // ffmpeg reads meaning into '%' and ':', so it runs among the pictures and sees no name that the user chose.
   const ScratchFolder scratch(pictures, "movie-");
   const std::filesystem::path draft = scratch.path().filename() / ("movie" + movie.extension().string());
   const std::filesystem::path log = scratch.path() / "log";
   const auto encode = [&](const Words& options) {
-    const char* rate = frames > 200 ? "25" : "10";
+    const std::string rate = fmt::format("{}", frames_per_second);
     Words words{"ffmpeg", "-v", "error", "-y", "-framerate", rate, "-i", pattern, "-frames:v", std::to_string(frames)};
     words.insert(words.end(), options.begin(), options.end());
     words.push_back(draft);

@@ -39,7 +39,7 @@ std::array<double, 4> StoredImage::flux_jy() const {
 std::string config_of_image(RenderConfig config, const StoredImage& image) {
   if (!image.is_average) {
     FramesConfig& frames = config.frames;
-    frames.start_tg = frames.step_tg = std::nullopt;
+    frames.start_tg = frames.stop_tg = frames.step_tg = std::nullopt;
     frames.count.reset();
     frames.times_tg = {image.time_tg};
   }
@@ -50,29 +50,37 @@ double flux_scale(const BlackHole& hole, const CameraConfig& camera) {
   return square(camera.fov_rg / camera.width * hole.length_cm() / hole.distance_cm()) / cgs::kJansky;
 }
 
-StoredImage take_image(const RenderConfig& config, Image& image, const Accretion& accretion, double frequency_hz,
-                       double time_tg) {
+void label_image(const RenderConfig& config, double spin, StoredImage& image) {
+  const BlackHole& hole = config.black_hole;
+  const CameraConfig& camera = config.camera;
+  image.fov_uas = camera.fov_rg * hole.uas_per_rg();
+  image.flux_scale = flux_scale(hole, camera);
+  image.scale = {hole.length_cm(), hole.distance_cm(), config.plasma.mass_unit_g, spin};
+  image.pointing = {image.pixel_uas() * camera.height, camera.offset_x,        camera.offset_y,
+                    camera.position_angle_deg,         camera.inclination_deg, camera.azimuth_deg};
+}
+
+StoredImage take_image(const RenderConfig& config, double spin, Image& image, const Accretion& accretion,
+                       double frequency_hz, double time_tg) {
   if (!config.source.model().is_uniform) {  // the slab's coefficients are any that the user likes
     limit_polarization(image.polarized);
   }
-  const BlackHole& hole = config.black_hole;
-  const double scale = flux_scale(hole, config.camera);
-  StoredImage stored{config.camera.width,
-                     config.camera.height,
-                     config.camera.fov_rg * hole.uas_per_rg(),
-                     frequency_hz,
-                     time_tg,
-                     scale,
-                     std::move(image.polarized),
-                     std::move(image.optical_depth),
-                     scale * std::accumulate(image.early_intensity.begin(), image.early_intensity.end(), 0.0),
-                     accretion.mass_rate * config.plasma.mass_unit_g / hole.time_s(),
-                     accretion.luminosity};
+  StoredImage stored{.width = config.camera.width,
+                     .height = config.camera.height,
+                     .frequency_hz = frequency_hz,
+                     .time_tg = time_tg,
+                     .polarized = std::move(image.polarized),
+                     .optical_depth = std::move(image.optical_depth),
+                     .accretion = accretion};
+  label_image(config, spin, stored);
+  stored.early_flux_jy =
+      stored.flux_scale * std::accumulate(image.early_intensity.begin(), image.early_intensity.end(), 0.0);
   if (const auto [i, q, u, v] = stored.flux_jy(); !std::isfinite(i + q + u + v)) {
     throw InputError(fmt::format(
-        "the image at t = {:.3f} M and {} has pixels that are not finite, as when the plasma is opaque by many "
-        "powers of ten. Lower `plasma.mass_unit`, or let `plasma.flux` fit it.",
-        time_tg, format_frequency(frequency_hz)));
+        "the image{} at t = {:.3f} M and {} has pixels that are not finite, as when the plasma is opaque by many "
+        "powers of ten. Lower `plasma.mass_unit` or `accretion_rate`, or let `plasma.flux` fit it.",
+        config.choices.empty() ? "" : fmt::format(" of '{}'", config.output.filename().string()), time_tg,
+        format_frequency(frequency_hz)));
   }
   return stored;
 }

@@ -6,7 +6,6 @@
 #include <regex>
 
 #include "base/text.hpp"
-#include "grrt/products/measures.hpp"
 
 namespace slowlight {
 namespace {
@@ -67,11 +66,11 @@ bool is_unedited_first_release_image(const hdf5::File& file) {
          has_only_first_release_items(file) && has_consistent_pixels(file);
 }
 
-bool has_only_our_lines(const std::string& name, std::string_view text) {
-  static const std::map<std::string, std::regex> forms = [] {
+bool has_only_our_lines(const std::string& name, std::string_view text, const std::string& last_column) {
+  static const std::map<std::string, std::regex> forms = [&] {
     const std::string number = R"((-?\d[-+.e\d]*|nan))";
     const std::string cell = R"(("([^"]|"")*"|[^",]*))";
-    const std::string measures = "I_Jy,Q_Jy,.*,(Mdot_Msun_yr|" + Measures::heading().back() + ")";
+    const std::string measures = "I_Jy,Q_Jy,.*,(Mdot_Msun_yr|" + last_column + ")";
     const std::string caption =
         "(NRMSE against.*under|twice its.*largest.|NRMSE of each.*archive.|The reference of.*are|those of.*dumps.)";
     const std::string brackets = R"( *[\[\]{}]+,?)";
@@ -84,6 +83,10 @@ bool has_only_our_lines(const std::string& name, std::string_view text) {
         {"survey.csv", std::regex(".*" + measures + ",folder|.*(," + number + "){12}," + cell)},
         {"comparison.csv",
          std::regex("model,frequency_GHz,.*,seconds|" + cell + "(," + number + "){2}," + cell + ",.*")},
+        {"library.csv", std::regex(".*,folder|.*,(passes|fails|not measured|not excluded)," + cell)},
+        {"library.md", std::regex(R"(\|.*\||Each cell has.*source\.)")},
+        {"library.tex",
+         std::regex(R"(% Each cell has.*source\.|\\hline|\\(begin|end)\{tabular\}(\{[lr]*\})?|.* \\\\)")},
         {"ratios.csv", std::regex("Model,GHz,.*,Max|.*(," + number + "){7}")},
         {"comparison.md", std::regex(caption + R"(|\|.*\|)")},
         {"comparison.tex", std::regex("% " + caption + R"(|\\hline|\\(begin|end)\{tabular\}(\{[lr]*\})?|.* \\\\)")},

@@ -41,6 +41,7 @@ int Renderer::mesh_of(int frame) const {
 MemoryPlan Renderer::plan(Scene scene) {
   end_round();
   scene_ = std::move(scene);
+  sub_frequencies_ = SubFrequencies(scene_);
   pending_.clear();
   for (int index = 0; index < (scene_.frames.empty() ? scene_.timeline.frame_count() : std::ssize(scene_.frames));
        ++index) {
@@ -60,7 +61,7 @@ void Renderer::begin_round(const MemoryAllowance& memory, const std::optional<Ro
   std::vector<FrameEffort> efforts;
   mesh_ = mesh_of(pending_.begin()->first);
   source_.use_mesh(mesh_);
-  resident_.window.use_grid();
+  resident_.window.use_grid(scene_.timeline.edge_radius_rg);
   std::erase_if(pending_, [&](const auto& entry) {
     const bool joins = efforts.empty() || (share_rays(efforts[0], entry.second) && mesh_of(entry.first) == mesh_);
     if (joins) {
@@ -108,6 +109,7 @@ RenderStatistics Renderer::render(const FrameSink& sink, Reporter& reporter, con
   }
   const FrameSink renumbering_sink = [&](std::vector<Frame>&& views) {
     std::ranges::for_each(views, [&](Frame& view) { view.index = round_frames_[view.index]; });
+    sub_frequencies_.average(views);
     sink(std::move(views));
   };
   // The first plan left room for the later rounds.
@@ -123,6 +125,7 @@ RenderStatistics Renderer::render(const FrameSink& sink, Reporter& reporter, con
     }
     end_round();
     if (pending_.empty()) {
+      sub_frequencies_.average(statistics.budgets);
       return statistics;
     }
     if (mesh_of(pending_.begin()->first) != mesh_) {

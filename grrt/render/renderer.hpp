@@ -1,6 +1,7 @@
 #pragma once
 
 #include "grrt/render/round.hpp"
+#include "grrt/render/sub_frequencies.hpp"
 
 namespace slowlight {
 
@@ -44,6 +45,7 @@ class Renderer {
   MemoryAllowance memory_;
   Resident resident_;
   Scene scene_;
+  SubFrequencies sub_frequencies_;
   std::map<int, FrameEffort> pending_;
   std::vector<int> round_frames_;
   int mesh_ = 0;  ///< the number of the round's

@@ -30,16 +30,16 @@ ResidentWindow::ResidentWindow(Device& device, const FluidCatalog& catalog)
       bad_counts_(device),
       bad_per_place_(device) {}
 
-void ResidentWindow::use_grid() {
-  if (grid_ && grid_->simulation().mesh == catalog_.simulation.mesh) {
-    return;
+void ResidentWindow::use_grid(double edge_radius_rg) {
+  if (!grid_ || grid_->simulation().mesh != catalog_.simulation.mesh) {
+    release();
+    grid_.reset();
+    grid_ = std::make_unique<DeviceGrid>(device_, catalog_);
+    tile_shift_ = grid_->empty_window().tile_shift;
+    tiles_.resize(grid_->tile_count());
+    tile_offsets_.resize(grid_->tile_count());
   }
-  release();
-  grid_.reset();
-  grid_ = std::make_unique<DeviceGrid>(device_, catalog_);
-  tile_shift_ = grid_->empty_window().tile_shift;
-  tiles_.resize(grid_->tile_count());
-  tile_offsets_.resize(grid_->tile_count());
+  grid_->place_spheres(edge_radius_rg);
 }
 
 std::size_t ResidentWindow::bytes_per_record(std::size_t electron_models) {

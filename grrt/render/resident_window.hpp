@@ -24,8 +24,8 @@ class ResidentWindow {
  public:
   ResidentWindow(Device& device, const FluidCatalog& catalog);
 
-  /// Comes before all else, and again whenever the catalog's mesh has changed.
-  void use_grid();
+  /// Comes before all else, and again whenever the catalog's mesh or the plasma's edge has changed.
+  void use_grid(double edge_radius_rg);
   const DeviceGrid& grid() const { return *grid_; }
 
   static std::size_t bytes_per_record(std::size_t electron_models);
@@ -48,7 +48,7 @@ class ResidentWindow {
   const std::vector<VariantTimes>& times() const { return times_; }
   /// Where each variant is at a time. It does not depend on which other states are resident.
   std::array<Moment<float>, kMaxVariants> moments(double time_tg) const;
-  /// Needs the horizon's tiles.
+  /// Needs the tiles of the grid's spheres.
   Accretion accretion(const Moment<float>& when) { return grid_->accretion(view(), when); }
 
  private:

@@ -24,6 +24,8 @@ struct AnalyticModel {
   float disc_temperature = 0;  ///< k T_0 / m_e c^2
   /// The slab's j, alpha and rho, each for I, Q, U and V.
   std::array<float, 4> slab_emission{}, slab_absorption{}, slab_rotation{};
+  float slab_rotation_energy =
+      0;  ///< h nu / m_e c^2 at which rho has that value, and falls as nu^-2; zero if it is constant
 };
 
 }  // namespace slowlight

@@ -39,10 +39,13 @@ struct PaintRays {
       return Vec3<float>{stokes[1], stokes[2], stokes[3]};
     };
     const AnalyticModel& model = job.analytic;
-    const TransferRates<float> rates{Stokes<float>{model.slab_emission[0], polarized(model.slab_emission)} *
-                                         (1 / (kUnit * photon_energy * photon_energy)),
-                                     model.slab_absorption[0],
-                                     {polarized(model.slab_absorption), polarized(model.slab_rotation)}};
+    const TransferRates<float> rates{
+        Stokes<float>{model.slab_emission[0], polarized(model.slab_emission)} *
+            (1 / (kUnit * photon_energy * photon_energy)),
+        model.slab_absorption[0],
+        {polarized(model.slab_absorption),
+         polarized(model.slab_rotation) *
+             (model.slab_rotation_energy > 0 ? square(model.slab_rotation_energy / photon_energy) : 1.F)}};
     RayLight<float> light{};
     for (int step = 0; step < kSteps; ++step) {
       light = light.across(rates * (max(length, 0.F) / kSteps), false);

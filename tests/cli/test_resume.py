@@ -55,4 +55,10 @@ def test_other_settings_are_refused_and_overwriting_spares_other_files(work):
     assert work.files("out") == whole
     (work / "out/frames/frame_notes.txt").write_text("mine")
     work.render("frames.count=1", "--overwrite")
-    assert set(work.files("out")) == {"frame_00000_230GHz.h5", "frame_notes.txt", "lightcurve.csv"}
+    assert set(work.files("out")) == {
+        "frame_00000_230GHz.h5",
+        "frame_notes.txt",
+        "lightcurve.csv",
+        "measures.json",
+        "measures.h5",
+    }

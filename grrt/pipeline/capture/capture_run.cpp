@@ -38,6 +38,7 @@ std::vector<Pixel> chosen_pixels(const RenderConfig& config) {
 RenderConfig capturable(RenderConfig config, Reporter& reporter) {
   const char* obstacle =
       !config.source.model().has_volume ? "this source has no plasma to sample. Choose another"
+      : config.bandwidth_hz             ? "a band has many frequencies. List some in place of `bandwidth`"
       : config.camera.supersample > 1   ? "a supersampled pixel has many rays. Set `camera.supersample` to 1"
       : config.frequencies_hz.size() > kMaxChannels ? "at most 8 frequencies share their samples. List fewer"
                                                     : nullptr;

@@ -1,91 +1,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <nlohmann/json.hpp>
 
 #include "base/table.hpp"
-#include "base/text.hpp"
 #include "grrt/pipeline/compare/compare_run.hpp"
 #include "grrt/products/differences.hpp"
+#include "grrt/products/image_series.hpp"
 #include "grrt/products/ipole_image.hpp"
-#include "grrt/products/polarimetry.hpp"
+#include "grrt/products/sky_plane.hpp"
 
 namespace slowlight {
 namespace {
-
-struct ImageEntry {
-  double time_tg;
-  std::filesystem::path path;
-  bool is_polarized;
-
-  auto operator<=>(const ImageEntry&) const = default;
-};
-
-/// By frequency, to six digits, and then by time and name.
-using ImageSeries = std::map<double, std::vector<ImageEntry>>;
-
-ImageSeries find_images(const std::filesystem::path& path) {
-  std::vector<std::filesystem::path> files{path};
-  if (std::filesystem::is_directory(path)) {
-    files.clear();
-    for (const auto& entry :
-         std::filesystem::directory_iterator(std::filesystem::is_directory(path / "frames") ? path / "frames" : path)) {
-      const std::filesystem::path extension = entry.path().extension();
-      if ((extension == ".h5" || extension == ".hdf5") && !entry.path().filename().string().starts_with('.')) {
-        files.push_back(entry.path());
-      }
-    }
-  }
-  if (files.empty()) {
-    throw InputError(
-        fmt::format("'{}' holds no HDF5 images. Name an output folder, or a folder of ipole's images.", path.string()));
-  }
-  ImageSeries series;
-  for (const std::filesystem::path& file : files) {
-    const StoredImage image = read_image(file);
-    series[std::stod(fmt::format("{:.6g}", image.frequency_hz))].push_back({image.time_tg, file, image.is_polarized});
-  }
-  for (auto& [frequency, images] : series) {
-    std::ranges::sort(images);
-  }
-  return series;
-}
-
-std::string describe_series(const ImageSeries& series) {
-  std::string text;
-  for (const auto& [frequency, images] : series) {
-    text += fmt::format("{}{} at {}", text.empty() ? "" : ", ", counted(images.size(), "image"),
-                        format_frequency(frequency));
-  }
-  return text;
-}
-
-bool are_close(double extent, double other) { return std::abs(extent / other - 1) <= 1e-3; }
-
-bool are_one_angle(double angle_deg, double other_deg) {
-  return std::abs(std::remainder(angle_deg - other_deg, 360)) <= 1e-2;
-}
-
-/// The tolerances let through ipole's older solar mass, and the hundredth of a pixel by which it shifts its rays.
-bool have_same_field(const StoredImage& a, const StoredImage& b) {
-  return a.width == b.width && a.height == b.height && are_close(a.fov_uas, b.fov_uas) &&
-         are_close(a.pointing.height_uas, b.pointing.height_uas) &&
-         std::hypot(a.pointing.offset_x - b.pointing.offset_x, a.pointing.offset_y - b.pointing.offset_y) <= 0.02 &&
-         are_one_angle(a.pointing.position_angle_deg, b.pointing.position_angle_deg);
-}
-
-bool have_same_viewpoint(const Pointing& a, const Pointing& b) {
-  return are_one_angle(a.inclination_deg, b.inclination_deg) && are_one_angle(a.azimuth_deg, b.azimuth_deg);
-}
-
-std::string describe_field(const std::filesystem::path& path, const StoredImage& image) {
-  const Pointing& pointing = image.pointing;
-  return fmt::format(
-      "'{}' has {} x {} pixels across {:.5g} x {:.5g} uas, offset by [{:g}, {:g}], at a position angle of {:g} deg",
-      path.string(), image.width, image.height, image.fov_uas, pointing.height_uas, pointing.offset_x,
-      pointing.offset_y, pointing.position_angle_deg);
-}
 
 /// Returns whether the two were seen from the same direction.
 bool add_pair(const std::filesystem::path& path, const std::filesystem::path& reference_path, bool is_polarized,
@@ -99,7 +25,7 @@ bool add_pair(const std::filesystem::path& path, const std::filesystem::path& re
         "offset and position angle.",
         describe_field(path, image), describe_field(reference_path, reference)));
   }
-  if (blur_uas > 0 && !are_close(image.fov_uas / image.width, image.pointing.height_uas / image.height)) {
+  if (blur_uas > 0 && !has_square_pixels(image)) {
     throw InputError(
         fmt::format("cannot blur pixels that are not square: {}. Leave out --blur.", describe_field(path, image)));
   }
@@ -112,8 +38,8 @@ bool add_pair(const std::filesystem::path& path, const std::filesystem::path& re
 
 void compare_images(const std::filesystem::path& images, const std::filesystem::path& references, double blur_uas,
                     bool as_json, Reporter& reporter, std::ostream& results) {
-  const ImageSeries ours = find_images(images);
-  const ImageSeries theirs = find_images(references);
+  const ImageSeries ours = find_images({&images, 1});
+  const ImageSeries theirs = find_images({&references, 1});
   if (describe_series(ours) != describe_series(theirs)) {
     throw InputError(fmt::format(
         "cannot pair the images: '{}' has {}, and '{}' has {}. Name two files, or folders with the same frames.",
@@ -125,15 +51,15 @@ void compare_images(const std::filesystem::path& images, const std::filesystem::
   bool views_differ = false;
   for (const auto& [frequency, series] : ours) {
     const std::vector<ImageEntry>& counterparts = theirs.at(frequency);
-    const bool is_polarized = std::ranges::all_of(series, &ImageEntry::is_polarized) &&
-                              std::ranges::all_of(counterparts, &ImageEntry::is_polarized);
+    const auto has_stokes = [](const ImageEntry& each) { return each.header.is_polarized; };
+    const bool is_polarized = std::ranges::all_of(series, has_stokes) && std::ranges::all_of(counterparts, has_stokes);
     if (!is_polarized) {
       reporter.note(
           fmt::format("At {}, an image is unpolarized, so only `unpol` is compared.", format_frequency(frequency)));
     }
     Differences differences;
     for (std::size_t index = 0; index < series.size(); ++index) {
-      times_differ |= std::abs(counterparts[index].time_tg - series[index].time_tg) > 1e-3;
+      times_differ |= std::abs(counterparts[index].header.time_tg - series[index].header.time_tg) > 1e-3;
       views_differ |= !add_pair(series[index].path, counterparts[index].path, is_polarized, blur_uas, differences);
     }
     const auto known = [&](StokesErrors errors) {

@@ -15,7 +15,7 @@
 #include "grrt/config/renderable.hpp"
 #include "grrt/pipeline/run_report.hpp"
 #include "grrt/pipeline/teamwork.hpp"
-#include "grrt/products/polarimetry.hpp"
+#include "grrt/products/sky_plane.hpp"
 #include "grrt/render/quality.hpp"
 
 namespace slowlight {

@@ -32,9 +32,15 @@ CaptureHeader read_capture_header(const hdf5::File& file) {
   }
   const std::size_t frames = header.times_tg.size();
   header.accretion.resize(frames);
-  std::ranges::transform(file.values<double>({"frames/mass_rate"}, frames),
-                         file.values<double>({"frames/luminosity"}, frames), header.accretion.begin(),
-                         [](double mass_rate, double luminosity) { return Accretion{mass_rate, luminosity}; });
+  for (const auto& [name, member] : kAccretionParts) {
+    // Version 0.1.0 wrote only the first two.
+    if (const hdf5::Item item{fmt::format("frames/{}", name)}; file.has(item)) {
+      const std::vector<double> values = file.values<double>(item, frames);
+      for (std::size_t frame = 0; frame < frames; ++frame) {
+        header.accretion[frame].*member = values[frame];
+      }
+    }
+  }
   return header;
 }
 

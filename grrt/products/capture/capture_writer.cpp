@@ -6,25 +6,13 @@
 
 #include <algorithm>
 
+#include "base/hdf5/extend_file.hpp"
 #include "base/hdf5/hdf5.hpp"
 #include "base/host_memory.hpp"
 #include "base/parallel_for.hpp"
 
 namespace slowlight {
 namespace {
-
-/// The space is claimed first, since HDF5 cannot recover from a full disk.
-template <class Action>
-void extend_file(const std::filesystem::path& path, std::size_t bytes, const Action& action) {
-  OpenFile(path, O_WRONLY).reserve(std::filesystem::file_size(path) + bytes + bytes / 16 + kMiB);
-  try {
-    hdf5::File file = hdf5::File::open_for_writing(path);
-    action(file);
-    file.close();
-  } catch (const hdf5::Error& cause) {
-    throw InputError(fmt::format("cannot write '{}': {}. Check the disk.", path.string(), cause.what()));
-  }
-}
 
 template <class Value, class Stored>
 void append_per_ray(const std::vector<Value>& column, const CaptureRows& rows, std::vector<Stored>& target) {
@@ -48,11 +36,10 @@ void write_header(hdf5::File& file, const CaptureHeader& header) {
     file.write({fmt::format("header/simulation/{}", name)}, value);
   }
   file.write({"frames/time"}, {header.times_tg.size()}, header.times_tg.data());
-  for (const auto& [name, member] :
-       {std::pair{"frames/mass_rate", &Accretion::mass_rate}, {"frames/luminosity", &Accretion::luminosity}}) {
+  for (const auto& [name, member] : kAccretionParts) {
     std::vector<double> values(header.accretion.size());
     std::ranges::transform(header.accretion, values.begin(), member);
-    file.write({name}, {values.size()}, values.data());
+    file.write({fmt::format("frames/{}", name)}, {values.size()}, values.data());
   }
 }
 
@@ -136,7 +123,7 @@ void CaptureWriter::write_chunks(std::size_t rows) {
   });
   std::size_t bytes = 0;
   std::ranges::for_each(packed, [&](const Bytes& chunk) { bytes += chunk.size(); });
-  extend_file(file_.path(), bytes, [&](hdf5::File& file) {
+  hdf5::extend_file(file_.path(), bytes, [&](hdf5::File& file) {
     std::span<const Bytes> rest = packed;
     for (const auto& [name, column] : columns_) {
       file.append_chunks(
@@ -150,17 +137,16 @@ void CaptureWriter::write_chunks(std::size_t rows) {
 
 void CaptureWriter::finish(const CaptureHeader& header) {
   write_chunks(row_count_ - rows_written_);
-  extend_file(file_.path(), 32 * (ray_count() + header.times_tg.size()) + header.config.size(), [&](hdf5::File& file) {
-    for (const auto& [name, values] : ray_integers_) {
-      file.write_narrowed("rays/" + name, values);
-    }
-    for (const auto& [name, values] : ray_reals_) {
-      file.write({"rays/" + name}, {values.size()}, values.data());
-    }
-    write_header(file, header);
-  });
-  std::filesystem::resize_file(file_.path(),
-                               std::filesystem::file_size(file_.path()));  // gives back what was claimed and not used
+  hdf5::extend_file(file_.path(), 32 * (ray_count() + header.times_tg.size()) + header.config.size(),
+                    [&](hdf5::File& file) {
+                      for (const auto& [name, values] : ray_integers_) {
+                        file.write_narrowed("rays/" + name, values);
+                      }
+                      for (const auto& [name, values] : ray_reals_) {
+                        file.write({"rays/" + name}, {values.size()}, values.data());
+                      }
+                      write_header(file, header);
+                    });
   file_.publish();
 }
 

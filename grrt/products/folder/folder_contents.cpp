@@ -9,6 +9,7 @@
 #include "base/errors.hpp"
 #include "base/hdf5/hdf5.hpp"
 #include "base/text.hpp"
+#include "grrt/measure/measures.hpp"
 #include "grrt/products/capture/capture_reader.hpp"
 #include "grrt/products/folder/folder_lock.hpp"
 #include "grrt/products/image_seal.hpp"
@@ -158,10 +159,15 @@ bool FolderContents::is_ours(const Product& product) const {
   if (product.kind == kRecord) {
     return run && is_as_written(text_if_any(product.path), *run);
   }
-  if (product.kind == kTable) {
-    return begins_like_ours(product.path) && has_only_our_lines(product.path.filename(), text_if_any(product.path));
+  if (product.kind == kTable || product.kind == kLibrary) {
+    return begins_like_ours(product.path) &&
+           has_only_our_lines(product.path.filename(), text_if_any(product.path), Measures::heading().back());
   }
-  if (product.path.extension() == ".h5") {
+  if (product.path.filename() == "measures.json") {
+    const std::string text = text_if_any(product.path);
+    return begins_like_ours(product.path) && text.find('\n') + 1 == text.size() && text.ends_with("]}\n");
+  }
+  if (product.kind == kAverage && product.path.extension() == ".h5") {
     return state_of_image(product.path) == ImageState::kAsWritten;
   }
   // The pictures and movies of others begin as ours do.
@@ -246,7 +252,8 @@ void FolderContents::remove_results(std::span<const fs::path> inputs) const {
 
 void FolderContents::remove_products_of_frames() const {
   for (const Product& product : ours) {
-    if (product.kind == kAverage || product.kind == kPicture || product.kind == kFits || product.kind == kMovie) {
+    if (product.kind == kAverage || product.kind == kPicture || product.kind == kFits || product.kind == kMovie ||
+        product.kind == kMeasures || product.kind == kLibrary) {
       fs::remove(product.path);
     }
   }

@@ -63,7 +63,8 @@ void ModelSet::inspect() {
     }
   }
   for (const Product& product : contents.ours) {
-    if (!is_table(product) && product.kind != Product::Kind::kRecord && !product.is_partial) {
+    if (!is_table(product) && product.kind != Product::Kind::kRecord && product.kind != Product::Kind::kLibrary &&
+        !product.is_partial) {
       refuse_other_results(files_.folder(), "results that were made with other settings, for a single model");
     }
   }

@@ -10,22 +10,17 @@
 #include "base/parallel_for.hpp"
 #include "grrt/products/fits_image.hpp"
 #include "grrt/products/folder/folder_contents.hpp"
+#include "grrt/products/folder/measure_files.hpp"
 #include "grrt/products/movie.hpp"
-#include "grrt/products/picture.hpp"
 #include "grrt/render/plan/schedule.hpp"
 
 namespace slowlight {
 namespace {
 
-template <class T>
-std::vector<T> joined(std::vector<T> first, const std::vector<T>& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 std::size_t product_bytes(const RenderConfig& config) {
   const std::size_t pixels = static_cast<std::size_t>(config.camera.width) * config.camera.height;
-  return pixels * sizeof(float) + (config.pictures ? picture_bytes(config.camera.width, config.camera.height) : 0) +
+  return pixels * sizeof(float) +
+         (config.pictures ? picture_bytes(config.camera.width, config.camera.height, config.picture) : 0) +
          (config.fits ? 10 * sizeof(float) * pixels : 0);
 }
 
@@ -47,8 +42,10 @@ std::size_t OutputFolder::host_bytes(const RenderConfig& config, int frame_count
   const std::size_t frequencies = config.frequencies_hz.size();
   const std::size_t average = frame_count > 1 ? 12 * plane * frequencies : 0;
   // Each frame being written, and one of its images as HDF5's file in memory and as the copy that goes to disk.
-  return average +
-         std::max(std::min(writers, frame_count) * (image * frequencies + image * 7 / 3), product_bytes(config));
+  const std::size_t writing = image * frequencies + std::max(image * 7 / 3, Measures::working_bytes(config));
+  constexpr std::size_t kMeasuredBytes = 5000;  // of one image, with its part of the tables
+  return average + frame_count * frequencies * kMeasuredBytes +
+         std::max({std::min(writers, frame_count) * writing, product_bytes(config), 18 * plane});
 }
 
 std::string OutputFolder::file_name(std::string_view prefix, std::size_t frequency, std::string_view extension) const {
@@ -92,17 +89,21 @@ void OutputFolder::begin(bool follows_frames, int writers) {
   follows_frames_ = follows_frames;
   writers_ = writers;
   light_curve_.reset();
-  summaries_.assign(config_.frequencies_hz.size(), {});
-  std::ranges::for_each(summaries_, [&](MovieSummary& summary) { summary.keeps_pixels = timeline_.frame_count() > 1; });
+  summaries_.assign(config_.frequencies_hz.size(), MovieSummary(timeline_.frame_count() > 1));
 }
 
-void OutputFolder::add_to_summary(const StoredImage& image, const Measures& measures, std::size_t frequency) {
-  Table row{joined<std::string>({"frame", "time_M", "time_s", "frequency_Hz"}, Measures::heading())};
+StoredImage OutputFolder::stored_image(int frame, std::size_t frequency) const {
+  StoredImage image = read_image(frame_path(frame, frequency));
+  label_image(config_, catalog_.simulation.coordinates.spin, image);  // to the bit, as when it was rendered
+  return image;
+}
+
+void OutputFolder::add_to_summary(const StoredImage& image, const MeasuredImage& measured, std::size_t frequency) {
+  MovieSummary& summary = summaries_[frequency];
+  summary.add(image, measured);
+  Table row{light_curve_heading()};
   const std::size_t heading_size = row.csv().size();
-  const std::vector<Table::Cell> when{static_cast<double>(summaries_[frequency].frame_count()), image.time_tg,
-                                      image.time_tg * config_.black_hole.time_s(), image.frequency_hz};
-  row.rows = {joined(when, measures.cells())};
-  summaries_[frequency].add(image, measures);
+  row.rows = {light_curve_row(summary, summary.frame_count() - 1)};
   const std::string text = row.csv().substr(light_curve_ ? heading_size : 0);
   if (!light_curve_) {
     const std::filesystem::path path = config_.output / "lightcurve.csv";
@@ -117,25 +118,25 @@ void OutputFolder::add_to_summary(const StoredImage& image, const Measures& meas
 void OutputFolder::summarize_stored(int end_frame) {
   for (int frame = summaries_[0].frame_count(); frame < end_frame; ++frame) {
     for (std::size_t frequency = 0; frequency < summaries_.size(); ++frequency) {
-      const StoredImage image = read_image(frame_path(frame, frequency));
-      add_to_summary(image, Measures(image, config_), frequency);
+      const StoredImage image = stored_image(frame, frequency);
+      add_to_summary(image, {image, {config_.blur_uas}}, frequency);
     }
   }
 }
 
 void OutputFolder::write(Frame frame, bool is_reached, const std::shared_future<void>& before) {
-  std::vector<std::pair<StoredImage, Measures>> measured;
+  std::vector<std::pair<StoredImage, MeasuredImage>> measured;
   for (std::size_t frequency = 0; frequency < frame.images.size(); ++frequency) {
     Image& image = frame.images[frequency];
-    StoredImage stored = take_image(config_, image, frame.accretion, config_.frequencies_hz[frequency],
-                                    timeline_.clock_times_tg[frame.index]);
+    StoredImage stored = take_image(config_, catalog_.simulation.coordinates.spin, image, frame.accretion,
+                                    config_.frequencies_hz[frequency], timeline_.clock_times_tg[frame.index]);
     stored.pixel_level = frame.pixel_level;
     stored.variant = variant_;
     publish_file(frame_path(frame.index, frequency),
                  ipole_file(config_, catalog_.simulation, stored, image.origins, digest(frame.index)),
                  Durability::kAtomic);
     if (is_reached) {
-      Measures measures(stored, config_);
+      MeasuredImage measures(stored, {config_.blur_uas});
       measured.emplace_back(std::move(stored), std::move(measures));
     }
   }
@@ -180,39 +181,52 @@ std::vector<Measures> OutputFolder::summarize() {
   summarize_stored(timeline_.frame_count());
   if (light_curve_) {
     std::exchange(light_curve_, nullptr)->close();
-    files_.enter(config_.output / "lightcurve.csv");
+    complete_summaries(summaries_);
+    files_.publish(config_.output / "lightcurve.csv", bytes_of(light_curve_csv(summaries_)));
   }
   return transformed(summaries_, &MovieSummary::mean_measures);
 }
 
-void OutputFolder::write_averages() const {
-  Table spectrum{joined<std::string>({"frequency_Hz"}, Measures::heading())};
-  for (std::size_t frequency = 0; frequency < summaries_.size(); ++frequency) {
-    const MovieSummary& summary = summaries_[frequency];
-    spectrum.rows.push_back(joined<Table::Cell>({config_.frequencies_hz[frequency]}, summary.mean_measures().cells()));
-    if (!summary.keeps_pixels) {
-      continue;
+std::vector<PictureSetting> OutputFolder::picture_settings(int threads) const {
+  std::vector settings(summaries_.size(), PictureSetting{config_.picture, timeline_.clock_times_tg[0]});
+  if (!config_.pictures || config_.picture.shows_only_sharp_intensity()) {
+    for (std::size_t frequency = 0; frequency < settings.size(); ++frequency) {
+      settings[frequency].peaks.fill(summaries_[frequency].peak_intensity());
     }
-    StoredImage mean = summary.mean_image();
+    return settings;
+  }
+  std::mutex mutex;
+  parallel_for(timeline_.frame_count() * settings.size(), threads, [&](std::size_t index) {
+    const std::size_t frequency = index % settings.size();
+    const PanelPeaks own =
+        peaks_of(stored_image(static_cast<int>(index / settings.size()), frequency), config_.picture);
+    const std::lock_guard lock(mutex);
+    std::ranges::transform(settings[frequency].peaks, own, settings[frequency].peaks.begin(), std::ranges::max);
+  });
+  return settings;
+}
+
+void OutputFolder::write_averages(std::span<const PictureSetting> settings) const {
+  for (std::size_t frequency = 0; frequency < summaries_.size() && timeline_.frame_count() > 1; ++frequency) {
+    StoredImage mean = summaries_[frequency].mean_image();
     mean.variant = variant_;
     const auto publish = [&](std::string_view extension, const Bytes& bytes) {
       files_.publish(config_.output / file_name("average", frequency, extension), bytes);
     };
     publish("h5", ipole_file(config_, catalog_.simulation, mean, {}, "average"));
-    if (config_.pictures) {
-      publish("png", draw_picture(mean, summary.peak_intensity()));
-    }
     if (config_.fits) {
       publish("fits", fits_file(config_, mean));
     }
-  }
-  if (summaries_.size() > 1) {
-    files_.publish(config_.output / "spectrum.csv", bytes_of(spectrum.csv()));
+    if (config_.pictures) {
+      publish("png", draw_picture(std::move(mean), settings[frequency]));
+    }
   }
 }
 
 void OutputFolder::make_products(const Device& device, Reporter& reporter) {
-  write_averages();
+  publish_measures(config_.output, files_, summaries_, {config_.blur_uas}, [&](const MovieSummary& summary) {
+    return summary.frame_count() > 1 ? summary.mean_image() : stored_image(0, &summary - summaries_.data());
+  });
   for (const auto& [is_wanted, folder] : {std::pair{config_.pictures, "pictures"}, {config_.fits, "fits"}}) {
     if (is_wanted) {
       make_folder(config_.output / folder);
@@ -222,19 +236,21 @@ void OutputFolder::make_products(const Device& device, Reporter& reporter) {
   const std::size_t count = config_.pictures || config_.fits ? timeline_.frame_count() * frequencies : 0;
   const auto affordable = static_cast<int>(
       std::clamp<std::size_t>(spare_bytes(config_, device) / product_bytes(config_), 1, device.threads()));
+  const std::vector<PictureSetting> settings = picture_settings(affordable);
+  write_averages(settings);
   std::mutex progress_mutex;
   std::size_t done = 0;
   parallel_for(count, affordable, [&](std::size_t index) {
     const auto frame = static_cast<int>(index / frequencies);
     const std::size_t frequency = index % frequencies;
-    const StoredImage image = read_image(frame_path(frame, frequency));
-    if (config_.pictures) {
-      files_.publish(config_.output / "pictures" / file_name(frame_prefix(frame), frequency, "png"),
-                     draw_picture(image, summaries_[frequency].peak_intensity()));
-    }
+    StoredImage image = stored_image(frame, frequency);
     if (config_.fits) {
       files_.publish(config_.output / "fits" / file_name(frame_prefix(frame), frequency, "fits"),
                      fits_file(config_, image));
+    }
+    if (config_.pictures) {
+      files_.publish(config_.output / "pictures" / file_name(frame_prefix(frame), frequency, "png"),
+                     draw_picture(std::move(image), settings[frequency]));
     }
     const std::lock_guard lock(progress_mutex);
     ++done;
@@ -245,8 +261,8 @@ void OutputFolder::make_products(const Device& device, Reporter& reporter) {
     const std::filesystem::path movie = config_.output / file_name("movie", frequency, word_of(config_, "movie"));
     const std::string pattern = fmt::format("frame_%0{}d", frame_digits(timeline_.frame_count()));
     files_.require_replaceable(movie);
-    make_movie(config_.output / "pictures", file_name(pattern, frequency, "png"), timeline_.frame_count(), movie,
-               reporter);
+    make_movie(config_.output / "pictures", file_name(pattern, frequency, "png"), timeline_.frame_count(),
+               config_.frame_rate.value_or(timeline_.frame_count() > 200 ? 25 : 10), movie, reporter);
     files_.enter(movie);
   }
   summaries_.clear();  // a survey has many

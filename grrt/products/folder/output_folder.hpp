@@ -4,9 +4,10 @@
 #include <deque>
 #include <future>
 
+#include "grrt/measure/measure_report.hpp"
 #include "grrt/products/folder/own_files.hpp"
 #include "grrt/products/ipole_image.hpp"
-#include "grrt/products/movie_summary.hpp"
+#include "grrt/products/picture.hpp"
 #include "grrt/render/plan/timeline.hpp"
 
 namespace slowlight {
@@ -41,7 +42,9 @@ class OutputFolder {
   void wait();
   /// Completes the light curve, once every frame is there. Returns the means of each frequency.
   std::vector<Measures> summarize();
-  /// The average, spectrum, pictures, FITS files and movies, with as many threads as fit in the memory that
+  /// From then until the products are made.
+  Summaries summaries() const { return summaries_; }
+  /// The measures, average, spectrum, pictures, FITS files and movies, with as many threads as fit in the memory that
   /// the renderer has left. They come last, so that a movie has one colour scale.
   void make_products(const Device& device, Reporter& reporter);
 
@@ -53,8 +56,10 @@ class OutputFolder {
   void write(Frame frame, bool is_reached, const std::shared_future<void>& before);
   void wait_until_writing(std::size_t frames);
   void summarize_stored(int end_frame);
-  void add_to_summary(const StoredImage& image, const Measures& measures, std::size_t frequency);
-  void write_averages() const;
+  void add_to_summary(const StoredImage& image, const MeasuredImage& measured, std::size_t frequency);
+  StoredImage stored_image(int frame, std::size_t frequency) const;
+  std::vector<PictureSetting> picture_settings(int threads) const;
+  void write_averages(std::span<const PictureSetting> settings) const;
 
   const RenderConfig config_;
   const FluidCatalog& catalog_;

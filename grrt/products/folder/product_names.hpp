@@ -20,6 +20,8 @@ struct Product {
     kAverage,
     kMovie,
     kTable,
+    kMeasures,
+    kLibrary,  ///< the table of verdicts
     kRecord,
     kCapture,
     kComparisonNote,  ///< a variant's timing, or the sample behind a frame's floor

@@ -88,8 +88,8 @@ std::optional<std::string> RunRecord::find_obstacle(const FolderContents& conten
   }
   if (const FluxTarget& flux = earlier.fitted.flux;
       flux.is_set() && config_.plasma.flux.is_set() && flux != config_.plasma.flux) {
-    return fmt::format("{}, such as a `plasma.flux` of {:g} Jy at {}", kOtherSettings, flux.jansky,
-                       format_frequency(flux.frequency_hz));
+    return fmt::format("{}, such as a `plasma.{}` of {}", kOtherSettings, flux.jansky > 0 ? "flux" : "accretion_rate",
+                       format_target(flux));
   }
   if (const Key* key = contents.run->first_change_in(config_)) {
     const std::string value = fmt::format("{}", fmt::join(key->value_in(earlier).words, ", "));
@@ -181,6 +181,10 @@ bool RunRecord::would_write(const Product& product, int frame_count) const {
       return front_ == Front::kCapture;
     case kComparisonNote:
       return front_ == Front::kCompare;
+    case kMeasures:
+      return true;
+    case kLibrary:
+      return front_ == Front::kRender && config_.choices.empty() && !config_.constraints.empty();
     case kTable:
       return name == "lightcurve.csv" || (name == "spectrum.csv" && config_.frequencies_hz.size() > 1) ||
              (name == "report.json" && front_ == Front::kRender && config_.choices.empty());

@@ -1,6 +1,7 @@
 #include "grrt/render/camera/device_grid.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "fluid/grid/spherical_grid.hpp"
 #include "kernels/grid/mark_footprint.hpp"
@@ -53,8 +54,6 @@ DeviceGrid::DeviceGrid(Device& device, const FluidCatalog& catalog)
     const SphericalGrid grid(simulation_);
     geometry_ = grid.tabulate_geometry(tiling_, geometry_values_);
     window_.codes = cell_codes(tiling_, grid.half_turn());
-    horizon_tiles_ = tiles_in_shell(tiling_, grid.horizon_shell(), grid.horizon_shell());
-    sums_.resize(tiling_.cells[1]);
     return;
   }
   const BlockGrid& blocks = blocks_.emplace(simulation_, tiling_, device.threads());
@@ -72,10 +71,35 @@ DeviceGrid::DeviceGrid(Device& device, const FluidCatalog& catalog)
   geometry_values_.assign(values);
   geometry_.values = geometry_values_.data();
   geometry_.blocks = window_.blocks.places;
-  surface_ = blocks.horizon_surface();
-  surface_on_device_ = share(surface_);
-  horizon_tiles_ = flagged_tiles(blocks.tiles_at(surface_));
-  sums_.resize(MeasureBlockAccretion{.point_count = surface_.size()}.size());
+}
+
+void DeviceGrid::place_spheres(double edge_radius_rg) {
+  constexpr double kJetRadiusRg = 100;  // as in Event Horizon Telescope Collaboration (2019, ApJL 875, L5)
+  if (std::exchange(edge_radius_rg_, edge_radius_rg) == edge_radius_rg) {
+    return;
+  }
+  const std::array radii{simulation_.spacetime().horizon_radius(), std::min(5.0, edge_radius_rg),
+                         std::min(kJetRadiusRg, edge_radius_rg)};
+  sphere_tiles_ = TileSet(tile_count());
+  std::size_t sums = 0;
+  for (std::size_t index = 0; index < radii.size(); ++index) {
+    Sphere& sphere = spheres_[index];
+    sphere.first_sum = sums;
+    if (blocks_) {
+      const std::vector<SurfacePoint> points = blocks_->sphere_points(radii[index]);
+      sphere.radius_rg = points.front().centre.frame.radius;
+      sphere.points.emplace(device_, points);
+      sphere_tiles_ |= flagged_tiles(blocks_->tiles_at(points));
+      sums += MeasureBlockAccretion{.point_count = points.size()}.size();
+    } else {
+      sphere.shell = SphericalGrid(simulation_).shell_outside(radii[index]);
+      sphere.radius_rg = std::exp(simulation_.centre(0, sphere.shell));
+      sphere_tiles_ |= tiles_in_shell(tiling_, sphere.shell, sphere.shell);
+      sums += tiling_.cells[1];
+    }
+    sphere.end_sum = sums;
+  }
+  sums_.resize(sums);
 }
 
 std::vector<int> DeviceGrid::stored_among(const std::vector<int>& tiles) const {
@@ -117,19 +141,32 @@ void DeviceGrid::blend(BlendCells kernel) const {
 }
 
 Accretion DeviceGrid::accretion(const WindowView& window, const Moment<float>& when) {
-  if (blocks_) {
-    launch(device_, MeasureBlockAccretion{window, surface_on_device_, surface_.size(), when, sums_.data()});
-  } else {
-    const SphericalGrid grid(simulation_);
-    launch(device_, MeasureAccretion{window, geometry_, grid.horizon_shell(), static_cast<float>(grid.cell_area()),
-                                     when, sums_.data()});
+  const auto gamma = static_cast<float>(simulation_.gamma);
+  for (const Sphere& sphere : spheres_) {
+    RadialFluxes* sums = sums_.data() + sphere.first_sum;
+    if (sphere.points) {
+      launch(device_, MeasureBlockAccretion{window, sphere.points->data(), sphere.points->size(), gamma, when, sums});
+    } else {
+      const auto cell_area = static_cast<float>(SphericalGrid(simulation_).cell_area());
+      launch(device_, MeasureAccretion{window, geometry_, sphere.shell, cell_area, gamma, when, sums});
+    }
   }
-  Accretion total;
-  for (const RadialFluxes& sum : sums_.to_host()) {
-    total.mass_rate -= sum.mass;
-    total.luminosity += sum.internal_energy;
-  }
-  return total;
+  const std::vector<RadialFluxes> sums = sums_.to_host();
+  const auto outflow = [&](const Sphere& sphere, float RadialFluxes::* flux) {
+    double total = 0;
+    for (std::size_t index = sphere.first_sum; index < sphere.end_sum; ++index) {
+      total += sums[index].*flux;
+    }
+    return total;
+  };
+  const auto& [horizon, at_5, far_out] = spheres_;
+  return {.mass_rate = -outflow(horizon, &RadialFluxes::mass),
+          .luminosity = outflow(horizon, &RadialFluxes::internal_energy),
+          .magnetic_flux = outflow(horizon, &RadialFluxes::field) / 2,
+          .energy_rate = -outflow(horizon, &RadialFluxes::energy),
+          .mass_rate_at_5 = edge_radius_rg_ >= 5 ? -outflow(at_5, &RadialFluxes::mass) : kUnknown,
+          .jet_power = outflow(far_out, &RadialFluxes::jet_energy),
+          .jet_radius = far_out.radius_rg};
 }
 
 }  // namespace slowlight

@@ -5,15 +5,11 @@
 
 #include "fluid/blocks/block_grid.hpp"
 #include "fluid/fluid_source.hpp"
+#include "grrt/model/accretion.hpp"
 #include "grrt/render/camera/tile_set.hpp"
 #include "kernels/platform/device_array.hpp"
 
 namespace slowlight {
-
-/// In code units: the flux of mass into the hole, and ipole's advected luminosity.
-struct Accretion {
-  double mass_rate = 0, luminosity = 0;
-};
 
 /// A source's grid on a device. It does all that differs between a uniform grid and a block mesh.
 class DeviceGrid {
@@ -32,8 +28,10 @@ class DeviceGrid {
 
   /// All that interpolation can read within this radius.
   TileSet tiles_within(double radius_rg) const;
-  /// Those that `accretion` needs.
-  const TileSet& horizon_tiles() const { return horizon_tiles_; }
+  /// Chooses the spheres of `accretion`, within the plasma's edge.
+  void place_spheres(double edge_radius_rg);
+  /// Those that they pass through.
+  const TileSet& sphere_tiles() const { return sphere_tiles_; }
   /// Adds the tiles that one leg of the rays reads, for each bin of time.
   void mark(const RaysView& rays, const GridMap& map, Leg leg, TimeBins bins, std::span<TileSet> tiles_by_bin) const;
 
@@ -42,6 +40,13 @@ class DeviceGrid {
   Accretion accretion(const WindowView& window, const Moment<float>& when);
 
  private:
+  struct Sphere {
+    double radius_rg = 0;
+    int shell = 0;                                    ///< of a uniform grid
+    std::optional<DeviceArray<SurfacePoint>> points;  ///< in a block mesh
+    std::size_t first_sum = 0, end_sum = 0;
+  };
+
   /// A table of the mesh. The CPU needs no copy.
   template <class T>
   const T* share(const std::vector<T>& table);
@@ -50,15 +55,15 @@ class DeviceGrid {
   Simulation simulation_;
   Tiling tiling_;
   std::optional<BlockGrid> blocks_;
-  std::vector<SurfacePoint> surface_;
   std::deque<DeviceArray<std::uint8_t>> copies_;
   DeviceArray<float> geometry_values_;
   DeviceArray<RadialFluxes> sums_;
   CellGeometry geometry_{};
   WindowView window_{};
   std::vector<BlendCells> blends_;
-  const SurfacePoint* surface_on_device_ = nullptr;
-  TileSet horizon_tiles_;
+  std::array<Sphere, 3> spheres_;  ///< at the horizon, at r = 5, and for the jet
+  double edge_radius_rg_ = 0;
+  TileSet sphere_tiles_;
 };
 
 }  // namespace slowlight

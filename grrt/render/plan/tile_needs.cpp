@@ -7,7 +7,7 @@ namespace slowlight {
 
 TileNeeds::TileNeeds(const Timeline& timeline, const FluidCatalog& catalog, const DeviceGrid& grid, const GridMap& map,
                      std::span<const RaysView> preview_rays, std::span<const RaysView> outer_rays)
-    : tile_count_(grid.tile_count()), horizon_tiles_(grid.horizon_tiles()) {
+    : tile_count_(grid.tile_count()), sphere_tiles_(grid.sphere_tiles()) {
   if (!catalog.has_cells()) {
     return;
   }
@@ -72,7 +72,7 @@ TileSet TileNeeds::tiles(const Schedule& schedule, const Stage& stage) const {
     }
   }
   if (measures_accretion) {
-    tiles |= horizon_tiles_;
+    tiles |= sphere_tiles_;
   }
   return tiles;
 }

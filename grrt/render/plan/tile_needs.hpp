@@ -26,7 +26,7 @@ class TileNeeds {
  private:
   std::map<Leg, Footprint> footprints_;
   int tile_count_;
-  TileSet preview_tiles_, wide_preview_tiles_, horizon_tiles_;
+  TileSet preview_tiles_, wide_preview_tiles_, sphere_tiles_;
 };
 
 }  // namespace slowlight

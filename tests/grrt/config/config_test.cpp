@@ -123,8 +123,11 @@ std::set<std::string> tabulated_words(const std::string& page, std::size_t most_
 }
 
 TEST(ConfigKeys, AreAllInTheManual) {
-  const std::map<std::string, std::string> pages{
-      {"plasma", "plasma.md"}, {"source", "sources.md"}, {"compare", "compare.md"}, {"capture", "capture.md"}};
+  const std::map<std::string, std::string> pages{{"plasma", "plasma.md"},
+                                                 {"source", "sources.md"},
+                                                 {"compare", "compare.md"},
+                                                 {"capture", "capture.md"},
+                                                 {"picture", "output.md"}};
   const std::set<std::string> main_table = tabulated_words("config.md", 1);
   for (const Key& key : config_keys()) {
     const auto page = pages.find(key.name.substr(0, key.name.find('.')));
@@ -136,7 +139,7 @@ TEST(ConfigKeys, AreAllInTheManual) {
 }
 
 TEST(ConfigKeys, IncludeAllThatTheManualLists) {
-  const std::set<std::string> others{"preset", "compare", "capture", "M87*", "Sgr A*"};
+  const std::set<std::string> others{"preset", "picture", "compare", "capture", "M87*", "Sgr A*"};
   for (const std::string& word : tabulated_words("config.md", 1)) {
     EXPECT_TRUE(others.contains(word) || std::ranges::count(config_keys(), word, &Key::name) > 0) << word;
   }

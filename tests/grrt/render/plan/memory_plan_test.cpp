@@ -68,7 +68,10 @@ class MemoryPlanning : public testing::Test {
                   {20, 0.4, 100},
                   {}};
   DeviceGrid grid{device, source.catalog()};
-  TileNeeds needs{timeline, source.catalog(), grid, {}, {}, {}};
+  TileNeeds needs = [&] {
+    grid.place_spheres(timeline.edge_radius_rg);
+    return TileNeeds{timeline, source.catalog(), grid, {}, {}, {}};
+  }();
   FixedCosts fixed{.device_bytes = 3 * kMiB, .host_bytes = 5 * kMiB, .bytes_per_record = 48, .bytes_per_frame = 1000};
 };
 

@@ -1,4 +1,4 @@
-// The points at which the flow into the hole is summed.
+// The points at which the flow through a sphere is summed.
 
 #include <algorithm>
 #include <numbers>
@@ -10,13 +10,18 @@ namespace slowlight {
 
 using std::numbers::pi;
 
-std::vector<SurfacePoint> BlockGrid::horizon_surface() const {
-  return view_.is_cartesian ? cartesian_surface() : spherical_surface();
+std::vector<SurfacePoint> BlockGrid::sphere_points(double radius_rg) const {
+  return view_.is_cartesian ? cartesian_surface(radius_rg) : spherical_surface(radius_rg);
 }
 
-/// The horizon itself, with points about half of the finest cell apart.
-std::vector<SurfacePoint> BlockGrid::cartesian_surface() const {
-  const double radius = simulation_.spacetime().horizon_radius();
+/// With points about half of the finest cell apart, and within the box.
+std::vector<SurfacePoint> BlockGrid::cartesian_surface(double radius_rg) const {
+  double radius = radius_rg;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double start = simulation_.start[axis];
+    const double reach = 0.999 * std::min(-start, start + simulation_.cells[axis] * simulation_.step[axis]);
+    radius = std::min(radius, std::sqrt(square(reach) - (axis < 2 ? square(simulation_.coordinates.spin) : 0)));
+  }
   const double cell = std::ldexp(std::ranges::min(simulation_.step), -mesh_.finest_level());
   const int rows = static_cast<int>(std::clamp(2 * pi * radius / cell, 32.0, 128.0));
   const double step = pi / rows;
@@ -43,15 +48,14 @@ std::vector<SurfacePoint> BlockGrid::cartesian_surface() const {
   return points;
 }
 
-/// The first shell of centres that is not inside the horizon, as on a uniform grid, with a point for each cell.
-std::vector<SurfacePoint> BlockGrid::spherical_surface() const {
-  const double horizon =
-      (std::log(simulation_.spacetime().horizon_radius()) - simulation_.start[0]) / simulation_.step[0];
+/// The first shell of centres that is not inside the radius, as on a uniform grid, with a point for each cell.
+std::vector<SurfacePoint> BlockGrid::spherical_surface(double radius_rg) const {
+  const double wanted = (std::log(radius_rg) - simulation_.start[0]) / simulation_.step[0];
   double shell = mesh_.centre(0, 0, simulation_.cells[0] - 1);
   for (const int block : column_blocks_) {
     for (int cell = 0; cell < view_.size[0]; ++cell) {
       const double centre = mesh_.centre_in_block(0, block, cell);
-      shell = centre >= horizon ? std::min(shell, centre) : shell;
+      shell = centre >= wanted ? std::min(shell, centre) : shell;
     }
   }
   const SphericalGrid grid(simulation_);
