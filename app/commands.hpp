@@ -11,6 +11,7 @@ namespace slowlight {
 /// These add subcommands, which run when the command line has been parsed.
 void add_render_command(CLI::App& app, Reporter& reporter);
 void add_measure_command(CLI::App& app, Reporter& reporter);
+void add_observe_command(CLI::App& app, Reporter& reporter);
 void add_compare_command(CLI::App& app, Reporter& reporter);
 void add_capture_commands(CLI::App& app, Reporter& reporter);
 void add_encode_command(CLI::App& app, Reporter& reporter);
