@@ -10,6 +10,7 @@ namespace slowlight {
 
 /// These add subcommands, which run when the command line has been parsed.
 void add_render_command(CLI::App& app, Reporter& reporter);
+void add_init_command(CLI::App& app, Reporter& reporter);
 void add_measure_command(CLI::App& app, Reporter& reporter);
 void add_observe_command(CLI::App& app, Reporter& reporter);
 void add_compare_command(CLI::App& app, Reporter& reporter);

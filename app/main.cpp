@@ -18,9 +18,9 @@ int run(int argc, char** argv, Reporter& reporter) {
   app.set_version_flag("--version", "slowlight " SLOWLIGHT_VERSION);
   app.require_subcommand(0, 1);
   for (const auto add :
-       {add_render_command, add_measure_command, add_observe_command, add_compare_command, add_capture_commands,
-        add_encode_command, add_decode_command, add_watch_command, add_verify_command, add_repair_command,
-        add_score_command, add_info_command, add_config_command, add_bench_command}) {
+       {add_init_command, add_render_command, add_measure_command, add_observe_command, add_compare_command,
+        add_capture_commands, add_encode_command, add_decode_command, add_watch_command, add_verify_command,
+        add_repair_command, add_score_command, add_info_command, add_config_command, add_bench_command}) {
     add(app, reporter);
   }
   try {
