@@ -52,6 +52,12 @@ class Work:
     def compare(self, *settings, **options):
         return self.config("compare", *settings, **options)
 
+    def plot(self, *words, module="plot"):
+        """It needs no native code, and so runs from the source."""
+        command = [sys.executable, "-m", f"slowlight.{module}", *words]
+        environment = {**os.environ, "PYTHONPATH": str(SOURCE / "python")}
+        return subprocess.run(command, cwd=self.path, capture_output=True, text=True, env=environment)
+
     def frames(self, folder="out", name="pol", frequency="*"):
         paths = sorted((self.path / folder / "frames").glob(f"*_{frequency}GHz.h5"))
         assert paths
@@ -127,3 +133,12 @@ def device(request, tmp_path_factory):
         if "cannot use the device" in done.stderr:
             pytest.skip("there is no usable GPU")
     return setting
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    if "SLOWLIGHT_PYTHON:BOOL=ON" not in (PROGRAM.parent / "CMakeCache.txt").read_text():
+        pytest.skip("this build has no Python package")
+    folder = tmp_path_factory.mktemp("site")
+    subprocess.run(["cmake", "--install", PROGRAM.parent, "--component", "python", "--prefix", folder], check=True)
+    return folder

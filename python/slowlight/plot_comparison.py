@@ -1,6 +1,5 @@
 """Draws the figures of a comparison: images with residuals, error against cadence and bytes, and light curves."""
 
-import argparse
 import csv
 import json
 from pathlib import Path
@@ -8,24 +7,15 @@ from typing import Any
 
 import h5py
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 from numpy.typing import NDArray
 
+from .figures import add_legend, gigahertz, literal, panels, parse_arguments, refuse, save
+
 Entry = dict[str, Any]
 STOKES = "IQUV"
 MARKERS = {"cadence": "o", "archive": "D", "fast_light": "s"}
-MARK = "Drawn by slowlight"  # in a figure's metadata, by which a later run knows it
-
-
-def literal(text: str) -> str:
-    """Keeps matplotlib from reading a name as mathematics."""
-    return text.replace("$", r"\$")
-
-
-def gigahertz(frequency_hz: float) -> str:
-    return f"{frequency_hz / 1e9:.9g}"
 
 
 def of_kind(model: Entry, kind: str) -> list[Entry]:
@@ -37,17 +27,8 @@ def positive(errors: list[float | None]) -> NDArray[np.float64]:
     return np.array([error or np.nan for error in errors], dtype=np.float64)
 
 
-def panels(rows: int, columns: int, size: float = 3.4, **options: Any) -> tuple[Figure, Any]:
-    figure = Figure(figsize=(size * columns + 1.2, 0.9 * size * rows + 0.5), layout="constrained")
-    return figure, figure.subplots(rows, columns, squeeze=False, **options)
-
-
-def add_legend(figure: Figure, axes: Axes) -> None:
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
-
-
 def draw_images(folder: Path, model: Entry, frequency_hz: float) -> Figure:
-    """The middle frame of each variant, over its residual, scaled as in the DDC paper."""
+    """The middle frame of each variant, over its residual."""
     frame = len(model["times_M"]) // 2
     images = []
     for variant in model["variants"]:
@@ -58,18 +39,24 @@ def draw_images(folder: Path, model: Entry, frequency_hz: float) -> Figure:
     reference = images[0]
     view = {"origin": "lower", "extent": (half_width, -half_width, -half_height, half_height)}
     figure, axes = panels(2, len(images), size=2.3, sharex=True, sharey=True)
+    figure.set_figheight(5.6)
     with np.errstate(invalid="ignore", divide="ignore"):
         for column, (variant, image) in enumerate(zip(model["variants"], images, strict=True)):
             shown = axes[0, column].imshow(
                 image / np.percentile(reference, 99.7), cmap="afmhot", vmin=0, vmax=1, **view
             )
             residual = (image - reference) / np.maximum(reference, 0.01 * reference.max())
-            difference = axes[1, column].imshow(residual, cmap="RdBu_r", vmin=-0.05, vmax=0.05, **view)
             axes[0, column].set_title(literal(variant["name"]))
+            if column == 0:
+                axes[1, column].set_axis_off()
+                continue
+            # Variants differ by powers of ten, so each has a scale of its own.
+            reach = 100 * np.percentile(abs(np.nan_to_num(residual)), 99.5) or 1
+            difference = axes[1, column].imshow(100 * residual, cmap="RdBu_r", vmin=-reach, vmax=reach, **view)
             axes[1, column].set_xlabel("East (µas)")
-    for row, (mappable, label) in enumerate([(shown, "I / its 99.7th percentile"), (difference, "Relative residual")]):
-        axes[row, 0].set_ylabel("North (µas)")
-        figure.colorbar(mappable, ax=axes[row], label=label, pad=0.01)
+            figure.colorbar(difference, ax=axes[1, column], label="Relative residual (%)", location="bottom")
+    axes[0, 0].set_ylabel("North (µas)")
+    figure.colorbar(shown, ax=axes[0], label="I / its 99.7th percentile", pad=0.01)
     figure.suptitle(f"{literal(model['name'])}, {gigahertz(frequency_hz)} GHz, t = {model['times_M'][frame]:.6g} M")
     return figure
 
@@ -147,29 +134,24 @@ def draw_model(folder: Path, model: Entry) -> dict[str, Figure]:
     return figures
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="the output of `slowlight compare`")
-    parser.add_argument("--format", default="png", choices=["png", "pdf", "svg"])
-    parser.add_argument("--overwrite", action="store_true", help="replace files that this script did not draw")
-    arguments = parser.parse_args()
-    tables = [
-        path
-        for path in (arguments.folder / "comparison.json", arguments.folder / "comparison/comparison.json")
-        if path.is_file()
-    ]
-    if not tables:
-        parser.error(
-            f"'{arguments.folder}' holds no comparison.json. Name the folder that `slowlight compare` printed."
-        )
-    for model in json.loads(tables[0].read_bytes())["models"]:
-        folder = tables[0].parent / model["folder"]
+def find_comparison(folder: Path) -> Path | None:
+    tables = (folder / "comparison.json", folder / "comparison/comparison.json")
+    return next((path for path in tables if path.is_file()), None)
+
+
+def draw_comparison(table: Path, suffix: str, overwrite: bool) -> None:
+    for model in json.loads(table.read_bytes())["models"]:
+        folder = table.parent / model["folder"]
         for name, figure in draw_model(folder, model).items():
-            path = folder / f"{name}.{arguments.format}"
-            if path.exists() and not arguments.overwrite and MARK.encode() not in path.read_bytes():
-                parser.error(f"'{path}' exists, and this script did not draw it. Move it away, or pass --overwrite.")
-            figure.savefig(path, dpi=110, metadata={"Creator": MARK})
-            print(path)
+            save(figure, folder / f"{name}.{suffix}", overwrite)
+
+
+def main() -> None:
+    arguments = parse_arguments(__doc__, "the output of `slowlight compare`")
+    table = find_comparison(arguments.folder)
+    if table is None:
+        refuse(f"'{arguments.folder}' holds no comparison.json. Name the folder that `slowlight compare` printed.")
+    draw_comparison(table, arguments.format, arguments.overwrite)
 
 
 if __name__ == "__main__":

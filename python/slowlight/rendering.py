@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,7 @@ class Frame:
     jansky_per_pixel: float  # for unit intensity
     fov_uas: float
     mass_unit_g: float
+    facts: NDArray[np.float64] = field(default_factory=lambda: np.empty(0), repr=False)  # for `measure`
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Movie:
     jansky_per_pixel: float
     fov_uas: float
     mass_unit_g: float
+    facts: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 0)), repr=False)
 
     @property
     def flux_jy(self) -> NDArray[np.float64]:
@@ -67,7 +69,7 @@ def _frame(item: dict[str, Any]) -> Frame:
     frequencies, polarized, depths = zip(*item["images"], strict=True)
     values = np.stack(polarized).reshape(-1, *item["pixels"], 5)
     depth = np.stack(depths).reshape(-1, *item["pixels"])
-    scales = item["jansky_per_pixel"], item["fov_uas"], item["mass_unit_g"]
+    scales = item["jansky_per_pixel"], item["fov_uas"], item["mass_unit_g"], np.array(item["facts"])
     return Frame(item["time"], np.array(frequencies), values[..., :4], values[..., 4], depth, *scales)
 
 
@@ -87,12 +89,12 @@ def render(config: Config, overrides: Mapping[str, Any] | None = None) -> Movie:
     try:
         for item in stream:
             frame = _frame(item)
-            parts = [np.asarray(frame.time), frame.stokes, frame.faraday_depth, frame.optical_depth]
+            parts = [np.asarray(frame.time), frame.stokes, frame.faraday_depth, frame.optical_depth, frame.facts]
             columns = columns or [np.empty((item["count"], *part.shape), part.dtype) for part in parts]
             for column, part in zip(columns, parts, strict=True):
                 column[item["index"]] = part
     finally:
         del stream  # a traceback would keep it at work
-    times, stokes, faraday_depth, optical_depth = columns
-    scales = frame.jansky_per_pixel, frame.fov_uas, frame.mass_unit_g
+    times, stokes, faraday_depth, optical_depth, facts = columns
+    scales = frame.jansky_per_pixel, frame.fov_uas, frame.mass_unit_g, facts
     return Movie(times, frame.frequencies_hz, stokes, faraday_depth, optical_depth, *scales)

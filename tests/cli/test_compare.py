@@ -1,7 +1,5 @@
 import json
 import re
-import subprocess
-import sys
 
 import h5py
 import numpy as np
@@ -129,8 +127,7 @@ def test_several_configs_share_a_table_and_their_names_stay_text(work):
     assert r"=A\|b\_\$1" in (work / "out/comparison/comparison.md").read_text()
     assert r"=A$|$b\_\$1" in (work / "out/comparison/comparison.tex").read_text()
 
-    script = SOURCE / "python/slowlight/plot_comparison.py"
-    drawn = subprocess.run([sys.executable, script, work / "out"], capture_output=True, text=True, check=True)
+    drawn = work.plot("out")
     names = [line.rsplit("/", 1)[1] for line in drawn.stdout.splitlines()]
     assert names == ["images_230GHz.png", "bytes.png", "cadence.png", "light_curves.png"] * 2
 

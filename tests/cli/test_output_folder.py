@@ -1,8 +1,6 @@
 """No file of the user's in an output folder is lost."""
 
 import shutil
-import subprocess
-import sys
 
 import h5py
 import pytest
@@ -243,8 +241,7 @@ def test_plots_replace_only_earlier_plots(work, dumps):
 
     work.compare(*QUICK, "compare.cadences=1")
     figure = put(work / "out/comparison/m87/bytes.png")
-    script = [sys.executable, SOURCE / "python/slowlight/plot_comparison.py", work / "out"]
-    assert "--overwrite" in subprocess.run(script, capture_output=True, text=True).stderr
+    assert "--overwrite" in work.plot("out", module="plot_comparison").stderr
     assert figure.read_text() == "mine"
-    subprocess.run([*script, "--overwrite"], check=True)
-    subprocess.run(script, check=True)
+    assert work.plot("out", "--overwrite", module="plot_comparison").returncode == 0
+    assert work.plot("out").returncode == 0

@@ -26,6 +26,7 @@ FORMS = {
 @pytest.mark.parametrize("name", ["m87_movie", "m87_snapshot", "sources/riaf"])
 def test_saved_config_gives_the_same_result(work, name, form):
     settings = ["camera.pixels=4", "light=fast", "movie=none", "pictures=false"]
+    settings += ["frames.count=2"] if name == "m87_movie" else []
     original = SOURCE / f"configs/{name}.yaml"
     work.render(*settings, "output=clean", config=original)
     folder = work / "données de Zoë"

@@ -1,4 +1,5 @@
 import importlib
+import json
 import os
 import signal
 import subprocess
@@ -9,18 +10,9 @@ import h5py
 import numpy as np
 import pytest
 from athena_dumps import nested_boxes, read_athenak, write_athenak
-from conftest import ARCHIVE, PROGRAM, SOURCE, read
+from conftest import ARCHIVE, SOURCE, read
 from test_real_inputs import FORMATS, rewritten_plainly
 from tiny_dumps import ring, write_kharma
-
-
-@pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    if "SLOWLIGHT_PYTHON:BOOL=ON" not in (PROGRAM.parent / "CMakeCache.txt").read_text():
-        pytest.skip("this build has no Python package")
-    folder = tmp_path_factory.mktemp("site")
-    subprocess.run(["cmake", "--install", PROGRAM.parent, "--component", "python", "--prefix", folder], check=True)
-    return folder
 
 
 @pytest.fixture(scope="session")
@@ -190,3 +182,19 @@ def test_score_plots_with_the_python_of_the_package(work, site):
     environment = {name: value for name, value in os.environ.items() if name != "SLOWLIGHT_PYTHON"}
     subprocess.run(command, cwd=work.path, env=environment | {"PYTHONPATH": str(site), "PATH": ""}, check=True)
     assert "of 1 windows" in (work / "plot.svg").read_text()
+
+
+def test_measures_of_arrays_and_of_files_are_those_that_render_writes(work, slowlight):
+    work.render("frequencies=[86 GHz, 230 GHz]", "blur=15 uas", "camera.offset=[1, 0]")
+    movie = slowlight.render(work / "m87.yaml", {"frequencies": [86e9, 230e9], "camera.offset": [1, 0]})
+    written = json.loads((work / "out/measures.json").read_text())["frequencies"][1]["frames"]
+    for found in (slowlight.measure(movie, blur=15)[1], slowlight.measure(work / "out")[1]):
+        for name in ("m_mean", "beta2_phase_deg", "major_fwhm_uas", "RM_rad_m2", "phi_BH", "jet_power_erg_s"):
+            assert found.frames[name] == pytest.approx(written[name], rel=1e-4)
+        stored = read(work / "out/measures.h5", "230GHz/spectral_index")
+        assert found.maps["spectral_index"] == pytest.approx(stored, rel=1e-4, nan_ok=True)
+        assert np.isnan(found.movie["M3"])
+    frame = next(slowlight.frames(work / "m87.yaml"))
+    assert slowlight.measure(frame)[0].mean["I_Jy"] == pytest.approx(written["I_Jy"][0], rel=1e-3)
+    with pytest.raises(slowlight.InputError, match="blur"):
+        slowlight.measure(frame, blur=-1)
