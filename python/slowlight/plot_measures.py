@@ -52,7 +52,9 @@ def draw_light_curves(entries: list[Entry]) -> Figure:
             style = "." if key.endswith("_deg") else "-"  # a line would cross the panel where an angle wraps
             panel.plot(entry["frames"]["time_M"], numbers(entry["frames"][key]), style, label=name_of(entry))
         panel.set_ylabel(CURVES[key])
-    axes[-1, -1].set_visible(len(shown) % 2 == 0)
+    if len(shown) % 2:
+        axes[-1, -1].set_visible(False)
+        axes[max(len(axes) - 2, 0), -1].tick_params(labelbottom=True)
     figure.supxlabel("Time (M)")
     add_legend(figure, axes[0, 0])
     return figure
