@@ -108,8 +108,8 @@ void write_uniform_dump(const fs::path& path, const Simulation& simulation, int 
   std::vector<float> values(kChannels * volume(cells));
   parallel_for(static_cast<std::size_t>(cells[0]) * cells[1], threads, [&](std::size_t ring) {
     const double x1 = simulation.centre(0, static_cast<double>(ring % cells[0]));
-    const Coordinates::Theta theta =
-        simulation.coordinates.theta(x1, simulation.centre(1, static_cast<double>(ring / cells[0])));
+    const auto row = ring / cells[0];
+    const Coordinates::Theta theta = simulation.coordinates.theta(x1, simulation.centre(1, static_cast<double>(row)));
     const auto single = [](double value) { return static_cast<float>(value); };
     for (int around = 0; around < cells[2]; ++around) {
       const double phi = simulation.centre(2, around);

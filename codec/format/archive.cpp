@@ -199,8 +199,7 @@ CycleTimes Archive::cycle_times() const {
     try {
       std::ranges::for_each(records(file),
                             [&](const StateRecord& record) { add_noted_time(record.skeleton.image, times); });
-    } catch (
-        const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): whatever reads that file will name the damage
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): its reader will name the damage
     }
   }
   return times;

@@ -11,7 +11,7 @@
 
 namespace slowlight {
 
-// Each is defined in its own file.
+// NOLINTBEGIN(readability-redundant-declaration): each is defined in its own file
 DumpFormat kharma_format();
 DumpFormat iharm_format();
 DumpFormat athenak_format();
@@ -19,6 +19,7 @@ DumpFormat converted_athenak_format();
 DumpFormat athenapp_format();
 DumpFormat koral_format();
 DumpFormat hamr_format();
+// NOLINTEND(readability-redundant-declaration)
 
 namespace {
 

@@ -54,7 +54,9 @@ UvData read_uv_table(const std::filesystem::path& path) {
   std::size_t line_number = 0;
   for (std::string_view line : split(std::string_view(text).substr(text.starts_with("\uFEFF") ? 3 : 0), '\n')) {
     ++line_number;
-    line = trimmed(line.substr(0, line.find('#')));
+    const bool has_spreadsheet_error =
+        line.starts_with("#N/A") || (line.starts_with('#') && line.find_first_of(" ,;\t") > line.find('!'));
+    line = trimmed(has_spreadsheet_error ? line : line.substr(0, line.find('#')));
     const std::vector<std::string_view> words = words_in(line);
     const bool is_heading = data.points.empty() && std::ranges::none_of(words, [](std::string_view word) {
                               return leading_number(word).has_value();
@@ -69,7 +71,7 @@ UvData read_uv_table(const std::filesystem::path& path) {
     const std::optional<UvPoint> point = point_in(words, stations);
     if (!point || (!data.points.empty() && std::isnan(point->hours) != std::isnan(data.points[0].hours))) {
       std::string shown(line.substr(0, 60));
-      std::ranges::replace_if(shown, [](char letter) { return letter < ' '; }, '?');
+      std::ranges::replace_if(shown, [](char letter) { return letter >= 0 && letter < ' '; }, '?');
       throw FileFault(fmt::format("it is not FITS, and its line {} is `{}`", line_number, shown), kTableForm);
     }
     if (data.points.size() == kMostUvPoints) {

@@ -1,4 +1,4 @@
-// UVFITS, as in AIPS Memo 117 (Greisen 2019): random groups, and tables of antennas and of frequencies.
+// UVFITS: random groups, and tables of antennas and of frequencies.
 
 #include <fitsio.h>
 #include <fmt/format.h>

@@ -69,7 +69,7 @@ std::string words_for(Outcome outcome) {
   return kWords[static_cast<std::size_t>(outcome)];
 }
 
-std::string percent(double share) {
+std::string share_text(double share) {
   return std::isnan(share) ? "not measured" : fmt::format("{:.{}g}%", 100 * share, share < 0.995 ? 2 : 4);
 }
 
@@ -97,7 +97,7 @@ std::string cell_text(const Score& score) {
   }
   return fmt::format("{} ({}{})",
                      std::isnan(score.mean) ? "none" : fmt::format("{:.3g} ± {:.2g}", score.mean, score.spread),
-                     percent(score.share), score.outcome == Outcome::kNotExcluded ? ", a lower bound" : "");
+                     share_text(score.share), score.outcome == Outcome::kNotExcluded ? ", a lower bound" : "");
 }
 
 }  // namespace
@@ -134,7 +134,7 @@ Table library_table(Jobs jobs, const Constraints& constraints, LibraryForm form)
                 job->verdict && job->fit.mass_unit_g > 0 ? Table::Cell(job->fit.mass_unit_g, 3) : std::string());
     builder.add("verdict", words_for(verdict.outcome));
     builder.add("inside_all", form == LibraryForm::kColumns ? number(verdict.joint_share)
-                                                            : Table::Cell::figure(percent(verdict.joint_share)));
+                                                            : Table::Cell::figure(share_text(verdict.joint_share)));
     if (form != LibraryForm::kCells) {
       builder.add("mean_flux_Jy", number(job->verdict ? mean_flux_jy(*job) : kUnknown));
       builder.add("failed", failed.empty() && verdict.outcome == Outcome::kFails ? "inside_all" : failed);

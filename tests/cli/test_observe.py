@@ -193,6 +193,7 @@ def test_bands_are_averaged_by_weight_at_the_frequency_of_those_that_are_not_fla
         (lambda whole: whole.replace(b"GROUPS  =", b"GROUPX  ="), "random groups"),
         (lambda _: b"u v\n1.5 2\n", "in G"),
         (lambda _: b"1e9 2e9\n1,5e9 2e9\n", "line 2"),
+        (lambda _: b"#DIV/0!,2e9\n1e9,2e9\n", "line 1"),
         (lambda _: b"", "no rows"),
     ],
 )
