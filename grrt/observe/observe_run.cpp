@@ -50,7 +50,9 @@ std::pair<Target, double> own_target(const ImageEntry& image) {
     Reporter silent;
     config = read_render_config({image.path, file.text({"header/config"})}, {}, silent);
   }
-  if (const std::filesystem::path record = image.path.parent_path() / "../run.yaml"; std::filesystem::exists(record)) {
+  // A frame's own config lacks the object and the date.
+  if (const std::filesystem::path record = image.path.parent_path() / "../run.yaml";
+      image.path.parent_path().filename() == "frames" && std::filesystem::exists(record)) {
     Reporter silent;
     config = read_render_config({record}, {}, silent);
   }
