@@ -63,8 +63,12 @@ def test_real_dumps_give_their_converged_images(work, device, name, quality, lim
 
 @pytest.mark.parametrize("name", MESHES)
 def test_smooth_flow_has_the_image_of_a_fine_uniform_grid_and_its_own_accretion_rate(work, name):
-    uniform = image_of(work, write_uniform(work / "uniform.h5"))
+    def fluxes():
+        return [work.column("out/lightcurve.csv", key)[0] for key in ("Edot_code", "Phi_code", "Mdot_r5_Msun_yr")]
+
+    uniform, uniform_fluxes = image_of(work, write_uniform(work / "uniform.h5")), fluxes()
     assert shares_of_intensity(image_of(work, MESHES[name](work), *GIVEN), uniform).max() < 1e-2
+    assert fluxes() == pytest.approx(uniform_fluxes, rel=0.02)  # the radii of the spheres differ by up to 2%
     frame = next((work / "out/frames").glob("*.h5"))
     rate = read(frame, "Mdot") * read(frame, "header/units/T_unit") / read(frame, "header/units/M_unit")
     # A spherical grid has it at the first centres outside the horizon, which is at 1.6.
