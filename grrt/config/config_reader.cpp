@@ -19,8 +19,7 @@ std::vector<double> frequency_range(Settings& settings) {
   const double count = read("frequencies.count", {{{"", 1}}, 2, kMostFrequencies, "12", "", true}, 2);
   std::vector<double> hertz(static_cast<std::size_t>(count));
   for (std::size_t index = 0; index < hertz.size(); ++index) {
-    hertz[index] =
-        std::stod(fmt::format("{:.6g}", from * std::pow(to / from, static_cast<double>(index) / (count - 1))));
+    hertz[index] = rounded_frequency(from * std::pow(to / from, static_cast<double>(index) / (count - 1)));
   }
   return hertz;
 }

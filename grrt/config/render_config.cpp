@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <deque>
 
 #include "base/errors.hpp"
@@ -144,6 +145,8 @@ void warn_of_odd_scales(const RenderConfig& config, Reporter& reporter) {
 }
 
 }  // namespace
+
+double rounded_frequency(double hertz) { return std::strtod(fmt::format("{:.6g}", hertz).c_str(), nullptr); }
 
 std::string format_frequency(double hertz) { return fmt::format("{:.9g} GHz", hertz / 1e9); }
 

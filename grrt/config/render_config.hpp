@@ -121,6 +121,8 @@ std::vector<RenderConfig> read_survey(const ConfigOrigin& origin, const std::vec
 RenderConfig read_render_config(const ConfigOrigin& origin, const std::vector<std::string>& overrides,
                                 Reporter& reporter);
 
+/// To six digits.
+double rounded_frequency(double hertz);
 /// Such as "230 GHz".
 std::string format_frequency(double hertz);
 /// To four digits, and in the infrared and above as "2.2 µm" or "6 keV".

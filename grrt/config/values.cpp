@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
+#include "grrt/config/render_config.hpp"
 
 namespace slowlight {
 namespace {
@@ -16,7 +17,7 @@ double converted(double number, const NamedUnit& unit, const BlackHole& hole) {
   using enum NamedUnit::Conversion;
   const double size = unit.size / (unit.per != nullptr ? (hole.*unit.per)() : 1);
   const double value = unit.conversion == kInverse ? size / number : number * size;
-  return unit.conversion == kExact ? value : std::strtod(fmt::format("{:.6g}", value).c_str(), nullptr);
+  return unit.conversion == kExact ? value : rounded_frequency(value);
 }
 
 }  // namespace

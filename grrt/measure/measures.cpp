@@ -115,11 +115,6 @@ std::size_t column_index(std::string_view name) { return &named<Column>(kColumns
 Measured measure_image(const StoredImage& image, const MeasureSettings& settings) {
   const auto smooth = [&](int stokes) { return blurred_whole(SkyPlane::of(image, stokes), settings.blur_uas); };
   Measured measured{image, settings.blur_uas};
-  {
-    const SkyPlane sharp = SkyPlane::of(image, 0);
-    measured.size = measure_size(sharp);
-    measured.cuts = AmplitudeCuts(sharp);
-  }
   const std::array stokes{smooth(0), smooth(1), smooth(2), smooth(3)};
   measured.resolved = measure_polarimetry(stokes, settings.annulus);
   measured.ring = fit_ring(stokes[0], sky_scale(image.scale));
@@ -149,8 +144,12 @@ double luminosity_per_jansky(const StoredImage& image) {
 
 Measures::Measures() : sums_(kColumns.size()) {}
 
-Measures::Measures(const StoredImage& image, const MeasureSettings& settings) : Measures() {
-  const Measured measured = measure_image(image, settings);
+Measures::Measures(const StoredImage& image, const MeasureSettings& settings, const Size& size,
+                   const AmplitudeCuts& cuts)
+    : Measures() {
+  Measured measured = measure_image(image, settings);
+  measured.size = size;
+  measured.cuts = cuts;
   for (const Column& column : kColumns) {
     set(column.name, column.measure != nullptr ? column.measure(measured) : kUnknown);
   }

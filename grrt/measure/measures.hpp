@@ -17,7 +17,8 @@ struct MeasureSettings {
 /// passes over it.
 class Measures {
  public:
-  Measures(const StoredImage& image, const MeasureSettings& settings);
+  /// `size` and `cuts` are those of its sharp intensity.
+  Measures(const StoredImage& image, const MeasureSettings& settings, const Size& size, const AmplitudeCuts& cuts);
   /// Of no image.
   Measures();
   /// With only the flux and its early share.

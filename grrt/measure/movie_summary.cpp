@@ -18,10 +18,15 @@ void for_each_amplitude(const Visit& visit) {
 
 }  // namespace
 
-MeasuredImage::MeasuredImage(const StoredImage& image, const MeasureSettings& settings) : measures(image, settings) {
-  const SkyPlane intensity = SkyPlane::of(image, 0);
-  cuts = AmplitudeCuts(intensity);
-  circle = sample_circle(intensity, image);
+MeasuredImage::MeasuredImage(const StoredImage& image, const MeasureSettings& settings) {
+  Size size{};
+  {  // freed before the blurred planes are made
+    const SkyPlane intensity = SkyPlane::of(image, 0);
+    size = measure_size(intensity);
+    cuts = AmplitudeCuts(intensity);
+    circle = sample_circle(intensity, image);
+  }
+  measures = Measures(image, settings, size, cuts);
 }
 
 void MovieSummary::add(const StoredImage& image, const MeasuredImage& measured) {

@@ -19,11 +19,8 @@ struct BandTrial {
 };
 
 Timeline trial_timeline(const Timeline& timeline) {
-  Timeline trial{.light = Light::kFast, .edge_radius_rg = timeline.edge_radius_rg};
-  for (const int frame : std::set{0, timeline.frame_count() / 2, timeline.frame_count() - 1}) {
-    trial.clock_times_tg.push_back(timeline.simulation_time_tg(frame));
-  }
-  return trial;
+  const std::set frames{0, timeline.frame_count() / 2, timeline.frame_count() - 1};
+  return timeline.with_frames({frames.begin(), frames.end()}).in_fast_light();
 }
 
 /// Renders them with so many points, and notes how much that has changed each. They share a view.
@@ -80,8 +77,7 @@ void choose_band_points(const Sweep& sweep, Renderer& renderer, Reporter& report
     if (const auto worst = std::ranges::max_element(trials, {}, &BandTrial::change); worst != trials.end()) {
       reporter.warn(fmt::format(
           "at {}, {} sub-frequencies leave up to {:.2g}% of the norm of I as noise in Q, U and V, since the Faraday "
-          "depth "
-          "is large. A blur or a sum over pixels has less of it.",
+          "depth is large. A blur or a sum over pixels has less of it.",
           format_frequency(worst->job->config.frequencies_hz[worst->frequency]), kMostBandPoints, 100 * worst->change));
     }
   }

@@ -244,10 +244,7 @@ class FluxFitter {
 
 /// In code units, over the frames. The renderer measures it beside any image, so one pixel will do.
 double mean_accretion_rate(const Scene& scene, Renderer& renderer, Reporter& reporter) {
-  Scene trial{{.light = Light::kFast, .edge_radius_rg = scene.timeline.edge_radius_rg}};
-  for (int frame = 0; frame < scene.timeline.frame_count(); ++frame) {
-    trial.timeline.clock_times_tg.push_back(scene.timeline.simulation_time_tg(frame));
-  }
+  Scene trial{scene.timeline.in_fast_light()};
   View& view = trial.views.emplace_back(View{scene.views[0].camera, Quality::kDraft, {scene.views[0].models[0]}});
   view.sample = PixelSample::of(view.camera, 1);
   view.checks_steps = false;

@@ -36,8 +36,6 @@ std::vector<fs::path> image_files_in(const fs::path& folder) {
 
 }  // namespace
 
-double rounded_frequency(double hertz) { return std::stod(fmt::format("{:.6g}", hertz)); }
-
 ImageSeries find_images(std::span<const fs::path> paths) {
   ImageSeries series;
   for (const fs::path& path : paths) {

@@ -11,10 +11,7 @@ struct ImageEntry {
   StoredImage header;
 };
 
-/// To six digits.
-double rounded_frequency(double hertz);
-
-/// By that, and then by time and name.
+/// By rounded frequency, and then by time and name.
 using ImageSeries = std::map<double, std::vector<ImageEntry>>;
 
 /// Each path is an image in ipole's layout, a folder of them, or an output folder.

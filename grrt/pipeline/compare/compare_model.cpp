@@ -23,13 +23,6 @@ namespace {
 
 constexpr std::size_t kFloorPixels = 256;
 
-Timeline in_fast_light(Timeline timeline) {
-  timeline.light = Light::kFast;
-  timeline.slow_radius_rg.reset();
-  timeline.max_delay_tg = timeline.max_lead_tg = 0;
-  return timeline;
-}
-
 /// The options of `render` that do not bear on the differences are off.
 RenderConfig for_comparison(RenderConfig config) {
   config.maps = config.fits = config.pictures = false;
@@ -48,7 +41,7 @@ ModelComparison::ModelComparison(const RenderConfig& config, bool overwrite, Rep
           with_usual_variants(resolve(for_comparison(config), pipeline_.catalog()), pipeline_.catalog()))),
       config_(job_.config),
       timeline_(job_.timeline),
-      fast_timeline_(in_fast_light(timeline_)),
+      fast_timeline_(timeline_.in_fast_light()),
       compared_(config_, timeline_, renderer_.source(), device_, reporter),
       record_(config_, job_.fit, pipeline_.catalog(), Front::kCompare, overwrite),
       sample_(PixelSample::of(config_.camera, kFloorPixels)) {}

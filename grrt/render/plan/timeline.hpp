@@ -25,6 +25,14 @@ struct Timeline {
     std::ranges::transform(frames, result.clock_times_tg.begin(), [&](int frame) { return clock_times_tg[frame]; });
     return result;
   }
+  /// The same frames, each from the fluid of its own time.
+  Timeline in_fast_light() const {
+    Timeline timeline = *this;
+    timeline.light = Light::kFast;
+    timeline.slow_radius_rg.reset();
+    timeline.max_delay_tg = timeline.max_lead_tg = 0;
+    return timeline;
+  }
   bool operator==(const Timeline&) const = default;
 };
 
